@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from fourfold.errors import InputError
-from fourfold.labels.spelling import Key, answer_pair, folded, key_of
+from fourfold.labels.spelling import Key, answer_pair, folded, key_as_typed, key_of, keys_of
 from fourfold.wording import listing, quote
 
 _MOST_LISTED = 20
@@ -39,9 +39,9 @@ class Classes:
 
     def find(self, label: Any) -> int | None:
         """The class that a label names, when it is read as a cell would be."""
-        key = key_of(label)
-        if key in self.positions:
-            return self.positions[key]
+        for key in key_as_typed(label), key_of(label):
+            if key in self.positions:
+                return self.positions[key]
         alike = self._by_folded_key.get(folded(key), [])
         if len(alike) == 1 and len(key) > 1:
             return alike[0]
@@ -93,9 +93,10 @@ class Classes:
                 if targets.setdefault(self.position(old, "`collapse`"), new) != new:
                     raise InputError(f"`collapse` puts {quote(old)} into two classes.")
         renamed = [targets.get(position, label) for position, label in enumerate(self.labels)]
-        labels = {key_of(label): label for label in renamed}
+        keys = keys_of(renamed)
+        labels = dict(zip(keys, renamed, strict=True))
         merged = Classes(list(labels.values()), list(labels), listed=self.listed)
-        moves = [merged.positions[key_of(label)] for label in renamed]
+        moves = [merged.positions[key] for key in keys]
         merged.ordered = self.ordered and moves == sorted(moves)
         pair = answer_pair(merged.keys)
         if positive is not None:

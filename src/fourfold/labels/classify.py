@@ -15,7 +15,7 @@ from fourfold.labels import rules
 from fourfold.labels.classes import Classes
 from fourfold.labels.columns import Columns
 from fourfold.labels.grouping import Grouping, number_clusters
-from fourfold.labels.spelling import TRUTH, Key, answer_pair, in_order, key_of, plain, tidy
+from fourfold.labels.spelling import TRUTH, Key, answer_pair, in_order, key_as_typed, key_of, plain, tidy
 from fourfold.summaries.counts import Counts
 from fourfold.wording import counted, listing, quote, require_choice
 
@@ -39,7 +39,7 @@ class LabelOptions:
         self.labels = [plain(label) for label in from_tensor(self.labels)]
         seen = set()
         for label in self.labels:
-            key = key_of(label)
+            key = key_as_typed(label)
             if key is None or key in seen:
                 raise InputError(f"`labels=` holds {'a blank' if key is None else quote(label) + ' twice'}.")
             seen.add(key)
@@ -68,8 +68,8 @@ def classify(counts: Counts, options: LabelOptions, source: Source, scored: Sequ
         and (plainly := _whole_numbers(counts, source))
     ):
         return plainly
-    columns = Columns(counts, source)
-    listed = {key_of(label): label for label in options.labels or ()}
+    columns = Columns(counts, source, options.labels)
+    listed = columns.listed
     words = [key for key in columns.everywhere() if type(key) is str]
     rules.read_na_words(columns, words, options.na, listed)
     rules.leave_out_unknown_truth(columns)
@@ -101,7 +101,7 @@ def classify(counts: Counts, options: LabelOptions, source: Source, scored: Sequ
         )
     if "cluster" in counts.keys:
         lookup["cluster"] = number_clusters(columns)
-    groups = Grouping.of(counts, source) if "group_0" in counts.keys else None
+    groups = Grouping.of(columns) if "group_0" in counts.keys else None
     return Classified(classes, lookup, columns.kept, columns.notes, columns.left_out, groups)
 
 
@@ -168,7 +168,7 @@ def _levels(columns: Columns, renamed: Mapping[Key, Key], found: set[Key]) -> di
             continue
         # A level that the rules made a missing value is no class.
         now = {**dict(zip(column.values, columns.keys[role], strict=True)), **renamed}
-        own = {now.get(level, key_of(level)): level for level in column.order}
+        own = {now.get(level, columns.key_of(level)): level for level in column.order}
         own.pop(None, None)
         if [key for key in own if key in levels] != [key for key in levels if key in own]:
             raise InputError("The actual and predicted categories are in different orders. Set `labels=`.")

@@ -1,6 +1,6 @@
 """The label columns of a summary while the rules work on them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from fourfold.arrays import Mask
 from fourfold.errors import InputError
 from fourfold.inputs.rows import UNSCORED, title
 from fourfold.inputs.source import Source
-from fourfold.labels.spelling import Key, key_of
+from fourfold.labels.spelling import Key, has_words, key_as_typed, key_of, keys_of
 from fourfold.summaries.counts import Counts
 from fourfold.wording import counted
 
@@ -17,17 +17,28 @@ from fourfold.wording import counted
 class Columns:
     """The key of each raw value under each role, and which cells are still in play."""
 
-    def __init__(self, counts: Counts, source: Source) -> None:
+    def __init__(self, counts: Counts, source: Source, labels: Sequence[Any] | None = None) -> None:
         self.counts = counts
         self.source = source
         self.predictions = [role for role in counts.keys if role.startswith("predicted")]
-        self.keys = {role: [*map(key_of, counts.keys[role].values)] for role in ("actual", *self.predictions)}
         self.notes = source.notes
-        self.kept: Mask | None = None  # None stands for all
+        self.dropped: Mask = np.zeros(len(counts.rows), bool)  # the cells that a rule has left out
+        self.kept: Mask | None = None  # those that are neither dropped nor weightless; None stands for all
         self.left_out = 0
         self._occurring: dict[str, set[Key]] = {}
         if counts.weight is not None and not counts.weight.all():
             self.kept = counts.weight > 0
+
+        # Among words, or where `labels=` tells them apart, 250.0 and 250.00 are two codes.
+        labels = labels or ()
+        self.key_of: Callable[[Any], Key] = key_of
+        self.keys = {"actual": [*map(key_of, counts.keys["actual"].values)]}
+        if has_words(self.occurring("actual")) or len({*map(key_of, labels)}) < len(labels):
+            self.key_of = key_as_typed
+            self.keys = {"actual": [*map(key_as_typed, counts.keys["actual"].values)]}
+            self._occurring.clear()
+        self.keys |= {role: [*map(self.key_of, counts.keys[role].values)] for role in self.predictions}
+        self.listed = {self.key_of(label): label for label in labels}
 
     def occurring(self, role: str) -> set[Key]:
         """The keys in a column's remaining cells, with None if some are missing."""
@@ -47,8 +58,11 @@ class Columns:
 
     def holding(self, role: str, keys: Collection[Key]) -> Mask:
         """The remaining cells that have one of these keys."""
-        found = np.array([key in keys for key in self._keys(role)], bool)[self.counts.keys[role].codes]
+        found = self._cells_with(role, keys)
         return found if self.kept is None else found & self.kept
+
+    def _cells_with(self, role: str, keys: Collection[Key]) -> Mask:
+        return np.array([key in keys for key in self._keys(role)], bool)[self.counts.keys[role].codes]
 
     def rows(self, cells: Mask) -> int:
         return int(self.counts.rows[cells].sum())
@@ -57,17 +71,23 @@ class Columns:
         self.keys = {role: [renamed.get(key, key) for key in keys] for role, keys in self.keys.items()}
         self._occurring.clear()
 
-    def leave_out(self, cells: Mask) -> None:
-        self.left_out += self.rows(cells)
-        self.kept = ~cells if self.kept is None else self.kept & ~cells
-        self._occurring.clear()
+    def leave_out(self, role: str, keys: Collection[Key]) -> int:
+        """Drop the rows that have one of these keys, whatever their weight. Returns their number."""
+        cells = self._cells_with(role, keys) & ~self.dropped
+        rows = self.rows(cells)
+        if rows:
+            self.left_out += rows
+            self.dropped |= cells
+            self.kept = ~cells if self.kept is None else self.kept & ~cells
+            self._occurring.clear()
+        return rows
 
     def title(self, role: str) -> str:
         return title("score" if role == UNSCORED else role, self.source.columns)
 
     def _keys(self, role: str) -> list[Key]:
         """The label rules leave the other roles, such as clusters, as they are."""
-        return self.keys[role] if role in self.keys else [*map(key_of, self.counts.keys[role].values)]
+        return self.keys[role] if role in self.keys else keys_of(self.counts.keys[role].values)
 
     def refusal(self, role: str, keys: Collection[Key], problem: str, remedy: str) -> InputError:
         """Say which column has what, how often, where it first does, and what would settle it."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,8 +15,8 @@ from fourfold.inputs.coded import SURELY_IDS
 from fourfold.inputs.names import NA_WORDS
 from fourfold.inputs.source import Source
 from fourfold.labels.columns import Columns
-from fourfold.labels.spelling import Key, in_order, key_of, plain, tidy
-from fourfold.summaries.counts import Counts, sum_cells
+from fourfold.labels.spelling import Key, in_order, key_as_typed, key_of, keys_of, plain, tidy
+from fourfold.summaries.counts import sum_cells
 from fourfold.wording import listing, quote
 
 MAX_GROUPS = 100_000
@@ -30,21 +30,23 @@ class Grouping:
     names: list[Any]
     lookup: dict[str, Ints]  # for each column, the rank of each raw value
     ranks: Sequence[Ints]  # for each column, each group's rank
+    rows: Ints  # each group's rows that are used, whatever their weight
 
     @classmethod
-    def of(cls, counts: Counts, source: Source) -> Grouping:
+    def of(cls, columns: Columns) -> Grouping:
+        counts, source = columns.counts, columns.source
         lookup, names = {}, []
         for role, column in counts.keys.items():
             if role.startswith("group"):
-                keys = [*map(key_of, column.values)]
+                keys = [None if key == BLANK else key for key in keys_of(column.values)]
                 spelled = {key: _name(raw, key, source) for raw, key in zip(column.values, keys, strict=True)}
-                listed = [key for key in dict.fromkeys(map(key_of, column.order or ())) if key in spelled]
+                listed = [key for key in dict.fromkeys(keys_of(column.order or ())) if key in spelled]
                 order = [*dict.fromkeys([*listed, *in_order(spelled.keys() - {None}), *spelled])]
                 rank = {key: position for position, key in enumerate(order)}
                 lookup[role] = np.array([rank[key] for key in keys])
                 names.append([spelled[key] for key in order])
         codes = [ranks[counts.keys[role].codes] for role, ranks in lookup.items()]
-        found, _ = sum_cells(codes, [*map(len, names)], [None])
+        found, (_, used) = sum_cells(codes, [*map(len, names)], [counts.rows, counts.rows * ~columns.dropped])
         groups = len(found[0])
         if groups > MAX_GROUPS or SURELY_IDS <= groups == counts.rows.sum():
             excess = f"past the limit of {MAX_GROUPS:,}" if groups > MAX_GROUPS else "one for each row"
@@ -53,7 +55,8 @@ class Grouping:
                 "For several rows of each patient or user, use `cluster=`."
             )
         parts = [[own[rank] for rank in ranks.tolist()] for own, ranks in zip(names, found, strict=True)]
-        return cls(parts[0] if len(parts) == 1 else list(zip(*parts, strict=True)), lookup, found)
+        whole_names = parts[0] if len(parts) == 1 else list(zip(*parts, strict=True))
+        return cls(whole_names, lookup, found, used.astype(np.int64))
 
     def number(self, ranks: Mapping[str, Ints]) -> Ints:
         """The group of each entry, from its rank in each column."""
@@ -62,11 +65,12 @@ class Grouping:
         for role, own in zip(rest, self.ranks[1:], strict=True):
             size = len(self.lookup[role])
             pairs, known = np.unique(known * size + own, return_inverse=True)
-            index = pairs.searchsorted(index * size + ranks[role])
+            # Ranks may come in 8 bits, in which the product would wrap.
+            index = pairs.searchsorted(index.astype(np.int64) * size + ranks[role])
         return index
 
     def position(self, name: Any) -> int:
-        found = self._positions.get(_key(name))
+        found = self._positions.get(_key(name, key_as_typed), self._positions.get(_key(name, key_of)))
         if found is None:
             raise UnknownNameError(
                 f"There is no group {quote(name)}. The groups are {listing(self.names, 20)}."
@@ -75,11 +79,18 @@ class Grouping:
 
     @cached_property
     def _positions(self) -> dict[Key, int]:
-        return {_key(name): position for position, name in enumerate(self.names)}
+        """A name that is spelled just so wins over one that is merely the same number."""
+        return {
+            _key(name, read): position
+            for read in (key_of, key_as_typed)
+            for position, name in enumerate(self.names)
+        }
 
 
-def _key(name: Any) -> Key:
-    return tuple(map(_key, name)) if isinstance(name, tuple) else BLANK if name is None else key_of(name)
+def _key(name: Any, read: Callable[[Any], Key]) -> Key:
+    if isinstance(name, tuple):
+        return tuple(_key(part, read) for part in name)
+    return BLANK if name is None else read(name)
 
 
 def _name(raw: Any, key: Key, source: Source) -> Any:
@@ -96,7 +107,7 @@ def number_clusters(columns: Columns) -> Ints:
     values = columns.counts.keys["cluster"].values
     if isinstance(values, range):
         return np.arange(len(values))
-    keys = [*map(key_of, values)]
+    keys = keys_of(values)
     distinct = set(keys)
     blanks = {key for key in distinct if key is None or (type(key) is str and key.casefold() in NA_WORDS)}
     if len(distinct) < 20 and not all(isinstance(key, int) for key in distinct - blanks):

@@ -15,6 +15,7 @@ from fourfold.labels.spelling import (
     folded,
     is_answer,
     is_fractional,
+    key_of,
     numeric_value,
     plain,
 )
@@ -52,13 +53,9 @@ def read_na_words(columns: Columns, words: list[str], na: str | None, listed: Co
 
 
 def leave_out_unknown_truth(columns: Columns) -> None:
-    if None in columns.occurring("actual"):
-        cells = columns.holding("actual", {None})
-        rows = counted(
-            columns.rows(cells), "row has no actual class and was", "rows have no actual class and were"
-        )
+    if None in columns.keys["actual"] and (unknown := columns.leave_out("actual", {None})):
+        rows = counted(unknown, "row has no actual class and was", "rows have no actual class and were")
         columns.notes.append(f"{rows} left out.")
-        columns.leave_out(cells)
     if not columns.occurring("actual"):
         cause = (
             f"{columns.title('actual')} is always missing"
@@ -90,17 +87,19 @@ def settle_unscored(columns: Columns, missing: str | None) -> None:
 
 
 def _settle(columns: Columns, role: str, mark: Key, missing: str | None, noun: str, as_wrong: str) -> None:
-    if mark not in columns.occurring(role):
-        return
-    if missing is None:
-        raise columns.refusal(role, {mark}, f"a missing {noun}", _MISSING_REMEDY)
-    cells = columns.holding(role, {mark})
-    rows = counted(columns.rows(cells), f"row has no {noun} and was", f"rows have no {noun} and were")
-    columns.notes.append(f"{rows} {as_wrong if missing == 'wrong' else 'left out'}.")
     if missing == "drop":
-        columns.leave_out(cells)
-        if not columns.occurring("actual"):
-            raise InputError(f"There is nothing to evaluate. {columns.title(role)} is always missing.")
+        number, outcome = columns.leave_out(role, {mark}), "left out"
+    elif mark not in columns.occurring(role):
+        return
+    elif missing == "wrong":
+        number, outcome = columns.rows(columns.holding(role, {mark})), as_wrong
+    else:
+        raise columns.refusal(role, {mark}, f"a missing {noun}", _MISSING_REMEDY)
+    if not columns.occurring("actual"):
+        raise InputError(f"There is nothing to evaluate. {columns.title(role)} is always missing.")
+    if number:
+        rows = counted(number, f"row has no {noun} and was", f"rows have no {noun} and were")
+        columns.notes.append(f"{rows} {outcome}.")
 
 
 def refuse_scores(columns: Columns, role: str, listed: Collection[Key]) -> None:
@@ -145,6 +144,7 @@ def refuse_other_vocabulary(columns: Columns, role: str, listed: Collection[Key]
         pairs = [answer_pair(list(keys)) for keys in (actual, predicted)]
         clash = columns.source.is_file and numeric in ([{True}, {False}], [{False}, {True}])
         clash |= all(pairs) and len({folded(pair[1]) for pair in pairs if pair}) > 1
+        clash |= not {*map(key_of, actual)}.isdisjoint(map(key_of, predicted))  # 1 against 1.0, among words
     if clash:
         shown = [listing(sorted((raw for raw, _ in side), key=str), 3) for side in sides]
         raise InputError(

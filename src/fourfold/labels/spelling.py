@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
 from enum import Enum
 from numbers import Number
 from typing import Any, TypeAlias
 
 from fourfold.errors import InputError
+from fourfold.inputs.names import NA_WORDS
 from fourfold.inputs.vectors import from_tensor, is_a
 
 Key: TypeAlias = Any  # a number, tidied text, another hashable object, or None for a missing value
@@ -68,6 +69,37 @@ def key_of(value: Any) -> Key:
     if not isinstance(value, Hashable):
         raise InputError(f"A label must be a single value, not a {type(value).__name__}.")
     return value
+
+
+def key_as_typed(value: Any) -> Key:
+    """Like `key_of`, but text is a number only in that number's plainest form, so 250.0 is not 250."""
+    key = key_of(value)
+    if type(key) not in (int, float):
+        return key
+    value = plain(value)
+    if not isinstance(value, str):
+        return key
+    text = tidy(value)
+    return key if text == str(key) or text.lower() in TRUTH else text
+
+
+def has_words(keys: Iterable[Key]) -> bool:
+    """Whether a column is one of codes, such as 250.0, 250.00 and V58.1, and not one of numbers."""
+    return any(
+        type(key) is str
+        and numeric_value(key) is None
+        and key.casefold() not in NA_WORDS
+        and any(map(str.isalnum, key))  # ? and - mark a missing value
+        for key in keys
+    )
+
+
+def keys_of(values: Sequence[Any]) -> list[Key]:
+    """The keys of one column's values. Among words, numbers stay as they were typed."""
+    keys = [*map(key_of, values)]
+    if not has_words(keys):
+        return keys
+    return [key if type(key) is str else key_as_typed(value) for value, key in zip(values, keys, strict=True)]
 
 
 def _key_of_text(text: str) -> Key:

@@ -38,8 +38,8 @@ def classify_tags(
         raise InputError("There is nothing to evaluate: there are no rows, or all were left out.")
 
     items = {role: each.items if each.is_matrix else each.items.used() for role, each in tags.items()}
-    columns = Columns(_counts(items), source)
-    listed = {key_of(label): label for label in options.labels or ()}
+    columns = Columns(_counts(items), source, options.labels)
+    listed = columns.listed
     if not all(each.is_matrix for each in tags.values()):
         words = [key for key in columns.everywhere() if type(key) is str]
         rules.read_na_words(columns, words, options.na, listed)

@@ -174,7 +174,7 @@ class Accumulator:
             return
         columns = Columns(summary if isinstance(summary, Counts) else summary.counts(), source)
         unknown = {key for key in columns.occurring("actual") if key is None or folded(key) in NA_WORDS}
-        columns.leave_out(columns.holding("actual", unknown))
+        columns.leave_out("actual", unknown)
         if options.missing is None:
             for role in columns.predictions:
                 rules.settle_missing(columns, role, None)
@@ -182,7 +182,8 @@ class Accumulator:
                 rules.settle_unscored(columns, None)
         if listed:
             known = {*map(folded, listed)}
-            refuse_unlisted(columns, {key for key in columns.occurring("actual") if folded(key) not in known})
+            outside = {key for key in columns.occurring("actual") if folded(key_of(key)) not in known}
+            refuse_unlisted(columns, outside)
 
 
 def _settled(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from fourfold.arrays import Floats, Ints, Mask
 from fourfold.errors import InputError, UnknownNameError
+from fourfold.inference.blocks import renumbered
 from fourfold.inference.question import Method, Question
 from fourfold.inference.shares import Shares, holm, membership
 from fourfold.metrics.requests import parse_request
@@ -73,10 +74,11 @@ class Groups(Mapping[Any, "Evaluation"]):
         self._shares: dict[str, Shares] = {}
         self._names: list[Any] = []
         if model.grouping is not None:
-            entries, names = model.entries, model.grouping.names
-            rows = np.bincount(entries.codes["group"], entries.rows, len(names))
-            self._filled = np.flatnonzero(rows)  # a group may have had only rows that were left out
-            self._rows = rows.round().astype(np.int64)
+            names = model.grouping.names
+            # A group may have had only rows that were left out, or that have no weight.
+            has_entries = np.bincount(model.entries.codes["group"], minlength=len(names)) > 0
+            self._filled = np.flatnonzero(has_entries)
+            self._rows = model.grouping.rows * has_entries
             self._names = [names[position] for position in self._filled.tolist()]
 
     def __iter__(self) -> Iterator[Any]:
@@ -90,7 +92,7 @@ class Groups(Mapping[Any, "Evaluation"]):
             raise UnknownNameError("There are no groups. Make them with `by=`.")
         position = self._model.grouping.position(name)
         if not self._rows[position]:
-            raise UnknownNameError(f"All rows of the group {quote(name)} were left out.")
+            raise UnknownNameError(f"All rows of the group {quote(name)} were left out, or have no weight.")
         found = self._made.get(position)
         if found is None:
             order, starts = self._sorted
@@ -229,14 +231,30 @@ class Groups(Mapping[Any, "Evaluation"]):
 
     def _shares_of(self, text: str) -> Shares:
         if text not in self._shares:
+            question = self._question(text)
+            cells = self._population_cells if self._model.moves(question) else self._cells
             with np.errstate(divide="ignore", invalid="ignore"):
-                each = Shares.of(self._question(text), self._cells, len(self._rows), self._method)
+                each = Shares.of(question, cells, len(self._rows), self._method)
             self._shares[text] = Shares(*(a[self._filled] for a in (each.part, each.whole, each.rows)))
         return self._shares[text]
 
     @cached_property
     def _cells(self) -> Entries:
         return folded(self._model.cells, self._model.classes)
+
+    @cached_property
+    def _population_cells(self) -> Entries:
+        """Each group weighted to `prevalence=`. One that lacks a class cannot be, and is left out."""
+        cells, shares = self._cells, self._model.shares
+        assert shares is not None
+        group, actual, amount = cells.codes["group"], cells.codes["actual"], cells.filled(cells.amount)
+        stratum, strata = renumbered(group * len(shares) + actual)
+        scale = shares[actual] * np.bincount(group, amount)[group] / np.bincount(stratum, amount)[stratum]
+        group_of_stratum = np.zeros(strata, np.intp)
+        group_of_stratum[stratum] = group
+        has_every_class = np.bincount(group_of_stratum) == np.count_nonzero(shares)
+        weighted = replace(cells, weight=amount * scale, squares=cells.filled(cells.variance) * scale**2)
+        return weighted.take(has_every_class[group])
 
     @cached_property
     def _sorted(self) -> tuple[Ints, Ints]:

@@ -100,6 +100,8 @@ class Model:
 
     def estimator(self, question: Question) -> Estimator:
         moved = self.moves(question)
+        if moved and self.shares is not None and self.shares[self.totals == 0].any():
+            return Unavailable("A class that `prevalence=` gives a share has no rows here.")
         if question.metric.needs_scores:
             if self.scores is None:
                 return Unavailable(NO_SCORES)

@@ -13,7 +13,7 @@ from fourfold.inputs.names import AMOUNTS
 from fourfold.inputs.rows import Rows
 from fourfold.labels.apply import moved, score_columns
 from fourfold.labels.classify import classify
-from fourfold.labels.spelling import key_of
+from fourfold.labels.spelling import key_as_typed
 from fourfold.results.decisions import TopClass, lacking
 from fourfold.results.model import Model
 from fourfold.results.recipe import Origin
@@ -54,7 +54,9 @@ class RowRules:
         self._group = origins[0].group
         lookup = self._found.lookup | (self._found.groups.lookup if self._found.groups else {})
         self._codes = {
-            role: dict(zip(map(key_of, each.values), lookup.get(role, range(len(each.values))), strict=True))
+            role: dict(
+                zip(map(key_as_typed, each.values), lookup.get(role, range(len(each.values))), strict=True)
+            )
             for role, each in counts.keys.items()
             if role.startswith(("actual", "predicted", "group"))
         }
@@ -125,7 +127,10 @@ class RowRules:
         """A value that the result never saw is passed over here, and missed in the tally."""
         if self._seen.get(role, [None])[0] is not column.values:
             known = self._codes[role]
-            self._seen[role] = column.values, np.array([known.get(key_of(v), -1) for v in column.values], int)
+            self._seen[role] = (
+                column.values,
+                np.array([known.get(key_as_typed(v), -1) for v in column.values], int),
+            )
         return self._seen[role][1][column.codes]
 
     def _columns(self, role: str) -> dict[int, int]:

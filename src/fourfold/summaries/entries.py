@@ -60,14 +60,14 @@ class Entries:
     def compacted(self) -> Entries:
         """Equal entries as one, in an order that does not depend on that of the rows."""
         mixed = np.zeros(len(self), np.uint64)
-        for column in [*self.codes.values(), *(each for block in self.scores.values() for each in block)]:
+        for column in self._identity():
             mixed ^= np.add(column, 0, dtype=float).view(np.uint64)  # adding 0 makes -0.0 plain
             mixed ^= mixed >> np.uint64(29)
             mixed *= np.uint64(0x9E3779B97F4A7C15)
         ordered = self.take(order_of(mixed))
         differs = np.zeros(max(len(self) - 1, 0), bool)
-        for block in [*(codes[None] for codes in ordered.codes.values()), *ordered.scores.values()]:
-            differs |= (block[:, 1:] != block[:, :-1]).any(axis=0)
+        for column in ordered._identity():
+            differs |= column[1:] != column[:-1]
         if differs.all():
             return ordered
         starts = np.flatnonzero(np.append(True, differs))
@@ -79,3 +79,11 @@ class Entries:
                 np.add.reduceat(a, starts) for a in (ordered.weight, ordered.squares)
             )
         return merged
+
+    def _identity(self) -> list[Array]:
+        """The columns in which equal entries agree.
+
+        Rows of no weight stay apart, since folds and resamples deal rows, and must not deal those.
+        """
+        columns = [*self.codes.values(), *(column for block in self.scores.values() for column in block)]
+        return columns if self.weight is None else [self.weight == 0, *columns]

@@ -16,7 +16,7 @@ from fourfold.inputs.source import Source
 from fourfold.inputs.vectors import as_labels
 from fourfold.labels.classes import Classes
 from fourfold.labels.classify import LabelOptions, classify
-from fourfold.labels.spelling import is_fractional, key_of
+from fourfold.labels.spelling import is_fractional, key_as_typed
 from fourfold.summaries.counts import tally
 from fourfold.wording import quote
 
@@ -83,8 +83,8 @@ class Truth:
     def positions(self, answers: Any) -> Ints:
         """The classes of an estimator's answers."""
         coded = as_labels(answers, "The estimator's prediction").used()
-        known = {key_of(value): position for position, value in self.spelling.items()}
-        found = [known.get(key_of(value), self.classes.find(value)) for value in coded.values]
+        known = {key_as_typed(value): position for position, value in self.spelling.items()}
+        found = [known.get(key_as_typed(value), self.classes.find(value)) for value in coded.values]
         if None in found:
             raise InputError(
                 f"The estimator predicted {quote(coded.values[found.index(None)])}, which is not a class "

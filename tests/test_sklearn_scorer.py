@@ -7,11 +7,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import metrics
+from sklearn import config_context, metrics
 from sklearn.datasets import make_classification
 from sklearn.dummy import DummyClassifier
+from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
 
 import fourfold as ff
 from fourfold.metrics.catalogue import CATALOGUE
@@ -122,3 +124,62 @@ def test_an_undefined_score_is_nan_with_the_reason():
 def test_mistakes_are_refused_before_the_search(name, options, message):
     with pytest.raises(ff.InputError, match=message):
         scorer(name, **options)
+
+
+@pytest.mark.parametrize("alias", [True, "importance"])
+def test_routed_weights_reach_the_scorer(alias):
+    weights = {"sample_weight" if alias is True else alias: np.where(TWO, 1.0, 9.0)}
+    with config_context(enable_metadata_routing=True):
+        model = LogisticRegression().set_fit_request(sample_weight=False)
+        ours, theirs = (
+            cross_val_score(model, X, TWO, scoring=each, params=weights, error_score="raise")
+            for each in (
+                pickle.loads(pickle.dumps(scorer("f1").set_score_request(sample_weight=alias))),
+                metrics.get_scorer("f1").set_score_request(sample_weight=alias),
+            )
+        )
+    np.testing.assert_allclose(ours, theirs)
+
+
+def test_routed_weights_that_nobody_asked_for_are_not_dropped():
+    with config_context(enable_metadata_routing=True):
+        search = GridSearchCV(
+            LogisticRegression().set_fit_request(sample_weight=True), {"C": [1]}, scoring=scorer("f1")
+        )
+        with pytest.raises(UnsetMetadataPassedError, match="set_score_request"):
+            search.fit(X, TWO, sample_weight=np.ones(len(X)))
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "y"),
+    [
+        (scorer("f1"), "f1", TWO),
+        (scorer("mcc"), "matthews_corrcoef", TWO),
+        (scorer("error_rate"), "accuracy", WORDS),
+        (scorer("f1", positive="bad"), metrics.make_scorer(metrics.f1_score, pos_label="bad"), WORDS),
+    ],
+)
+def test_a_tuned_threshold_is_scikit_learns_own(ours, theirs, y):
+    found, expected = (
+        TunedThresholdClassifierCV(LogisticRegression(), scoring=each).fit(X, y) for each in (ours, theirs)
+    )
+    assert found.best_threshold_ == pytest.approx(expected.best_threshold_)
+
+
+def test_a_metric_of_scores_cannot_tune_a_threshold():
+    with pytest.raises(ff.InputError, match="No threshold changes"):
+        TunedThresholdClassifierCV(LogisticRegression(), scoring=scorer("auc")).fit(X, TWO)
+
+
+def test_a_probability_of_zero_does_not_decide_a_search():
+    ours, theirs = (
+        GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3, 9]}, scoring=each).fit(X, TWO)
+        for each in (scorer("log_loss"), "neg_log_loss")
+    )
+    np.testing.assert_allclose(ours.cv_results_["mean_test_score"], theirs.cv_results_["mean_test_score"])
+
+
+def test_a_ratio_with_an_empty_cell_is_finite():
+    y, answers = [1, 1, 1, 0, 0], [[1], [1], [0], [0], [0]]
+    echo = KNeighborsClassifier(1).fit([[0], [1]], [0, 1])
+    assert scorer("lr_positive")(echo, answers, y) == pytest.approx((2.5 / 4) / (0.5 / 3))

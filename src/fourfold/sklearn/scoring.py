@@ -2,9 +2,9 @@
 
 import math
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from fourfold.arrays import Array
 from fourfold.errors import InputError
 from fourfold.metrics.averages import AVERAGES
 from fourfold.metrics.catalogue import Metric, find_metric
+from fourfold.metrics.probabilities import log_loss
+from fourfold.results.estimate import Estimate
 from fourfold.results.evaluate import evaluate
 from fourfold.sklearn.problems import warn_undefined
 from fourfold.wording import require_choice
@@ -19,12 +21,16 @@ from fourfold.wording import require_choice
 _FOR_EVALUATE = ("positive", "labels", "cost", "prevalence")
 
 
-@dataclass(frozen=True, eq=False)
+_HUGE = 1e300  # stands for infinity where scikit-learn averages and interpolates scores
+
+
+@dataclass(eq=False)
 class Scorer:
     """What `scorer` returns. scikit-learn calls it with a fitted estimator and held-out rows."""
 
     metric: Metric
     options: dict[str, Any]
+    weight_request: bool | str | None = None  # under metadata routing; with None, weights are an error
 
     def __repr__(self) -> str:
         options = "".join(f", {key}={value!r}" for key, value in self.options.items())
@@ -33,32 +39,88 @@ class Scorer:
     def __reduce__(self) -> tuple[Any, ...]:
         function = self.metric.function
         if function.__module__ != "__main__":
-            return _imported, (function.__module__, self.metric.name, self.options)
+            return _imported, (function.__module__, self.metric.name, self.options, self.weight_request)
         # A worker cannot import a script or a notebook, so the formula itself has to travel.
         if isinstance(getattr(sys.modules["__main__"], function.__qualname__, None), Metric):
             function.__qualname__ += ".function"  # where `pickle` finds it, as the decorator took its name
-        return _rebuilt, (vars(self.metric), self.options)
-
-    def _accept_sample_weight(self) -> bool:
-        """A weighted search with several scorers asks each of them this."""
-        return True
+        return _rebuilt, (vars(self.metric), self.options, self.weight_request)
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        metric, options = self.metric, dict(self.options)
-        given = {option: options.pop(option) for option in _FOR_EVALUATE if option in options}
-        if metric.needs_scores:
-            given["score"] = _class_scores(estimator, X, metric)
-            given["labels"] = np.asarray(estimator.classes_).tolist()
+        if self.metric.needs_scores:
+            labels = np.asarray(estimator.classes_).tolist()
+            answers = {"score": _class_scores(estimator, X, self.metric), "labels": labels}
         else:
-            given["predicted"] = estimator.predict(X)
+            answers = {"predicted": estimator.predict(X)}
+        estimate = self._estimate(y, answers, sample_weight)
+        if math.isnan(estimate.value):
+            warn_undefined(f"{self.metric.title} is ill-defined, so the score is NaN. {estimate.reason}")
+        return 0 + self._sign * _finite_value(estimate)
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Under scikit-learn's metadata routing, say whether to take `sample_weight`, or under what name."""
+        from sklearn import get_config
+
+        if not get_config()["enable_metadata_routing"]:
+            raise RuntimeError("set_score_request needs sklearn.set_config(enable_metadata_routing=True).")
+        self.weight_request = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=repr(self))
+        request.score.add_request(param="sample_weight", alias=self.weight_request)
+        return request
+
+    def _estimate(self, y: Any, answers: dict[str, Any], sample_weight: Any) -> Estimate:
+        options = dict(self.options)
+        given = {option: options.pop(option) for option in _FOR_EVALUATE if option in options}
         if sample_weight is not None:
             given["weight"] = np.asarray(sample_weight)  # by position, whatever its pandas index
+        if self.metric is log_loss and answers["score"].dtype.kind == "f":
+            # As scikit-learn does. One probability of 0 would make a fold infinite, and decide a search.
+            options.setdefault("clip", float(np.finfo(answers["score"].dtype).eps))
         # The estimator has told these labels apart, so the scorer does too.
-        result = evaluate(actual=y, case="keep", na="label", **given)
-        estimate = result.metric(metric, **options)
-        if math.isnan(estimate.value):
-            warn_undefined(f"{metric.title} is ill-defined, so the score is NaN. {estimate.reason}")
-        return 0 - estimate.value if metric.better == "lower" else estimate.value
+        return evaluate(actual=y, case="keep", na="label", **given, **answers).metric(self.metric, **options)
+
+    # scikit-learn reads the members below from any scorer, though they are not public.
+
+    _get_metadata_request = get_metadata_routing  # its name in scikit-learn 1.6
+
+    def _accept_sample_weight(self) -> bool:
+        return True
+
+    @property
+    def _sign(self) -> int:
+        return -1 if self.metric.better == "lower" else 1
+
+    @property
+    def _kwargs(self) -> dict[str, Any]:
+        """The class whose score TunedThresholdClassifierCV puts its threshold on."""
+        positive = self.options.get("label", self.options.get("positive"))
+        return {} if positive is None else {"pos_label": positive}
+
+    def _score_func(self, y: Any, predicted: Any, sample_weight: Any = None, pos_label: Any = None) -> float:
+        """The metric at one threshold of TunedThresholdClassifierCV, which would take a NaN for the best."""
+        if self.metric.needs_scores:
+            raise InputError(f"No threshold changes {self.metric.name}. Tune one for a metric such as f1.")
+        value = _finite_value(self._estimate(y, {"predicted": predicted}, sample_weight))
+        worst = self.metric.bounds[self._sign < 0]
+        return float(np.clip(worst if math.isnan(value) else value, -_HUGE, _HUGE))
+
+
+def _finite_value(estimate: Estimate) -> float:
+    """A ratio is infinite if a cell is empty, and that one fold would decide a search.
+
+    So each cell of such a table gets half a row more, as it does for its interval.
+    """
+    if not math.isinf(estimate.value) or estimate.metric.kind != "ratio":
+        return estimate.value
+    sample = estimate.answer.inference.sample
+    c = sample.outcomes
+    half = (np.min([c.tp, c.fp, c.fn, c.tn], axis=0) == 0) * c.n / c.rows / 2
+    corrected = replace(c, tp=c.tp + half, fp=c.fp + half, fn=c.fn + half, tn=c.tn + half)
+    return float(estimate.answer.question.of(corrected, sample).item())
 
 
 def scorer(name: str | Metric, **options: Any) -> Scorer:
@@ -82,13 +144,13 @@ def scorer(name: str | Metric, **options: Any) -> Scorer:
     return Scorer(metric, options)
 
 
-def _imported(module: str, name: str, options: dict[str, Any]) -> Scorer:
+def _imported(module: str, name: str, options: dict[str, Any], request: bool | str | None) -> Scorer:
     import_module(module)  # which declares the metric, and which a worker may not have loaded
-    return Scorer(find_metric(name), options)
+    return Scorer(find_metric(name), options, request)
 
 
-def _rebuilt(declaration: dict[str, Any], options: dict[str, Any]) -> Scorer:
-    return Scorer(Metric(**declaration), options)
+def _rebuilt(declaration: dict[str, Any], options: dict[str, Any], request: bool | str | None) -> Scorer:
+    return Scorer(Metric(**declaration), options, request)
 
 
 def _class_scores(estimator: Any, X: Any, metric: Metric) -> Array:

@@ -170,3 +170,21 @@ def test_a_missing_extra_names_the_command_that_installs_it():
     script = "import sys; sys.modules['uvicorn'] = None; from fourfold.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, "serve"], capture_output=True, text=True)
     assert (done.returncode, "pip install 'fourfold[web]'" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [",actual,predicted", '"","truth","guess"', ",biopsy,scan", "Study 4,,\n,biopsy,scan", "n,biopsy,scan,"],
+)
+def test_a_blank_header_cell_loses_no_row(port, header):
+    rows = ["0,well,ill", "1,ill,ill", "2,well,well"]
+    body = "\n".join([header, *(row + ",x" * header.endswith(",") for row in rows), ""]).encode()
+    *_, actual, predicted = json.loads(ask(port, "/columns", body=body).text)["columns"]
+    assert "3 rows read" in Page(ask(port, "/file", dict(actual=actual, predicted=predicted), body).text).text
+
+
+def test_a_share_in_a_field_of_percentages(port):
+    for level in "0.9", "90", "90 %":
+        assert " 90% interval" in Page(ask(port, "/counts", COUNTS | dict(level=level)).text).text
+    assert "Write 2% or 0.02%" in ask(port, "/counts", COUNTS | dict(prevalence=0.02)).text
+    assert "prevalence of 0.02%" in Page(ask(port, "/counts", COUNTS | dict(prevalence="0.02%")).text).text

@@ -82,3 +82,50 @@ def test_on_a_phone(visit, port):  # noqa: F811
     page = visit(f"http://127.0.0.1:{port}/", width=360)
     expect(cells(page)).to_have_count(4)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_table_that_grows_gains_no_counts(page):
+    page.get_by_text("A table", exact=True).click()
+    page.get_by_label("Number of classes").select_option("5")
+    expect(page.locator(".grid tbody tr")).to_have_count(5)
+    expect(page.locator("#report")).to_contain_text("30 rows read")
+
+
+def test_a_corrected_file_gives_a_new_report_with_the_same_columns(page, tmp_path):
+    page.get_by_text("A predictions file").click()
+    path = tmp_path / "study.csv"
+    path.write_text(",actual,predicted,second\n0,1,1,1\n1,0,0,1\n")
+    page.locator("[type=file]").set_input_files(path)
+    page.locator("[name=predicted]").select_option("second")
+    expect(cells(page)).to_have_text(["0", "1", "0", "1"])
+    path.write_text(path.read_text() + "2,1,1,0\n")
+    page.locator("[type=file]").set_input_files(path)
+    expect(cells(page)).to_have_text(["0", "1", "1", "1"])
+
+
+def test_the_options_for_one_file_do_not_carry_over_to_another(page, tmp_path):
+    page.get_by_text("A predictions file").click()
+    for name in "first.csv", "second.csv":
+        (tmp_path / name).write_text("actual,score,n\n1,0.6,5\n0,0.1,5\n")
+    page.locator("[type=file]").set_input_files(tmp_path / "first.csv")
+    page.locator("#file summary").click()
+    page.locator("[name=count]").select_option("n")
+    page.locator("[name=threshold]").fill("0.7")
+    expect(cells(page)).to_have_text(["5", "0", "5", "0"])
+    expect(page.locator("#file summary")).to_have_text("More options (in use: Threshold; Count)")
+    page.locator("[type=file]").set_input_files(tmp_path / "second.csv")
+    expect(cells(page)).to_have_text(["1", "0", "0", "1"])
+
+
+def test_the_options_for_one_printout_do_not_turn_the_next_round(page):
+    page.get_by_text("A printout", exact=True).click()
+    pasted = page.get_by_label("Paste a confusion matrix")
+    page.locator("[name=rows]").select_option("predicted")
+    page.locator("#printout summary").click()
+    page.locator("#printout [name=labels]").fill("well\nill")
+    pasted.fill("[[50 5]\n [10 100]]")
+    pasted.fill("[[50 7]\n [10 100]]")  # a mended cell keeps them
+    expect(cells(page)).to_have_text(["50", "10", "7", "100"])
+    pasted.fill("[[1 2]\n [3 4]]")
+    expect(mistake_beside(page, "rows")).to_contain_text("which way round")
+    expect(page.locator("#printout [name=labels]")).to_have_value("")

@@ -3,6 +3,7 @@
 An option is written as in Python, between backticks (`missing="drop"`); the command line respells it.
 """
 
+import os
 from collections.abc import Collection, Iterable
 from itertools import islice
 
@@ -45,3 +46,8 @@ def require_choice(option: str, value: object, choices: tuple[str, ...]) -> None
     if value is not None and not (isinstance(value, str) and value in choices):
         choice = listing(choices, len(choices), "or")
         raise InputError(f"`{option}=` must be {choice}, not {quote(value)}.")
+
+
+def file_name(path: str | os.PathLike[str]) -> str:
+    """What a report calls a file. A folder's name may tell who the user is, or what the data is about."""
+    return "." if os.path.isdir(os.path.expanduser(path)) else os.path.basename(path)

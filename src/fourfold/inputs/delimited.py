@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice, takewhile
+from threading import RLock
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -25,14 +26,16 @@ if TYPE_CHECKING:
 _SEPARATORS = ",\t;| "
 _LONGEST_FIELD = 1 << 26
 _TAIL_BYTES = 1 << 14
+_FIELD_LIMIT_LOCK = RLock()  # or one thread would put the limit back under another
 
 
 class Delimited(Grid):
     """Polars scans a file that keeps to the CSV standard. Any other is first rewritten to keep to it."""
 
-    # With projection, Polars skips the unused fields unchecked: a stray separator then shifts
-    # the columns, and two stray quotes swallow the rows between them.
-    projection = False
+    # Polars would skip the unused fields unchecked: a stray separator then shifts the columns, and two
+    # stray quotes swallow the rows between them. And inside its reader, the test for a blank row takes
+    # memory that grows with the square of the columns.
+    pushdown = False
 
     def __init__(self, spool: Spool, asked: Asked) -> None:
         self.spool = spool
@@ -173,8 +176,9 @@ def _first_records(text: str, separator: str) -> list[list[str]]:
 @contextmanager
 def _long_fields() -> Iterator[None]:
     """A column may hold whole documents. The csv module's limit is global, so it is put back."""
-    before = csv.field_size_limit(_LONGEST_FIELD)
-    try:
-        yield
-    finally:
-        csv.field_size_limit(before)
+    with _FIELD_LIMIT_LOCK:
+        before = csv.field_size_limit(_LONGEST_FIELD)
+        try:
+            yield
+        finally:
+            csv.field_size_limit(before)

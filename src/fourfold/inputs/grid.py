@@ -11,11 +11,11 @@ from operator import or_
 import polars as pl
 
 from fourfold.errors import InputError
-from fourfold.inputs.margins import Margins, Record, Records
+from fourfold.inputs.margins import NUMBER, Margins, Record, Records
 from fourfold.inputs.names import NoSuchColumnError, choose_columns, is_number
 from fourfold.inputs.numbers import decimal_marks
 from fourfold.inputs.table import ROW, Asked, Query, Table
-from fourfold.wording import counted, listing, quote
+from fourfold.wording import counted, file_name, listing, quote
 
 HEAD_ROWS = 1000
 TAIL_ROWS = 6
@@ -33,7 +33,22 @@ def find_header(readings: Mapping[str, Records], asked: Asked, source: str) -> t
     if not any(filled):
         raise InputError(f"{quote(source)} is empty.")
     usual = Counter(filter(None, filled)).most_common(1)[0][0]
-    return key, next(index for index, width in enumerate(filled) if width >= usual)
+    full = next(index for index, width in enumerate(filled) if width >= usual)
+    # A header may have blank cells, as above the index of pandas or the row names of R.
+    above = [index for index in range(full) if filled[index]]
+    if above and filled[above[-1]] > 1 and _looks_like_data(readings[key], full):
+        return key, above[-1]
+    return key, full
+
+
+def _looks_like_data(records: Records, index: int) -> bool:
+    """Whether a row has a cell that recurs in its column, or has a number where the next row has one too."""
+    row, below = records[index], records[index + 1 :]
+    for position, cell in enumerate(row):
+        column = [record[position] for record in below if position < len(record)]
+        if cell.strip() and (cell in column or all(map(NUMBER.fullmatch, [cell, *column[:1]]))):
+            return True
+    return False
 
 
 def _is_header(records: Records, index: int, asked: Asked) -> bool:
@@ -75,7 +90,8 @@ class Grid(Table):
             self._refuse_mixed_percents(role, samples[role])
         above = sum(sum(map(bool, record)) >= len(self.names) for record in _stripped(head[:header]))
         if above > 1:
-            self.notes.append(f"The header is in {self.place(-1)}. The rows above it were not read.")
+            place = f"row {header + 1:,} of {quote(file_name(source))}"
+            self.notes.append(f"The header is in {place}. The rows above it were not read.")
 
     def last_rows(self) -> Records:
         """Up to `TAIL_ROWS` rows under the header, down to the last that is not blank."""
@@ -150,7 +166,8 @@ class Grid(Table):
             return
         row = pl.concat_list(_bare(cell).fill_null("") for cell in self.cells)
         again = (row.list.sort() == names) & (row != [name.lower() for name in self.names])
-        for index in self.frame.with_row_index(ROW).filter(again).head(1).collect(engine="streaming")[ROW]:
+        first = self.frame.with_row_index(ROW).filter(again).head(1)
+        for index in first.collect(engine="streaming", optimizations=self.flags)[ROW]:
             raise InputError(
                 f"The header comes again in {self.place(index)} with its columns in another order. "
                 "Pass the files that were joined one by one, or by a pattern."

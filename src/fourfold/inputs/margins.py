@@ -9,8 +9,8 @@ from fourfold.inputs.names import NA_WORDS
 Record = Sequence[str]
 Records = Sequence[Record]
 
-_NUMBER = re.compile(r"[+-]?[\d.,]*\d(e[+-]?\d+)? ?%?", re.IGNORECASE)
-_VALUE = re.compile(f"{_NUMBER.pattern}|true|false|yes|no|pos(itive)?|neg(ative)?", re.IGNORECASE)
+NUMBER = re.compile(r"[+-]?[\d.,]*\d(e[+-]?\d+)? ?%?", re.IGNORECASE)
+_VALUE = re.compile(f"{NUMBER.pattern}|true|false|yes|no|pos(itive)?|neg(ative)?", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand |sub-?)?totals?|all|sum|mean|average|count|summe|gesamt|合[计計]", re.IGNORECASE)
 _UNIT = re.compile(r"\(.*\)|[-=:+]*")
 _ENOUGH = 2  # other rows, to tell what a column holds
@@ -35,7 +35,7 @@ class Margins:
             return False
         first = self.body[0]
         words = [cell for cell in self._classes_of(first) if cell]
-        if not words or not all(map(self._is_lone, words)) or any(map(_NUMBER.fullmatch, first)):
+        if not words or not all(map(self._is_lone, words)) or any(map(NUMBER.fullmatch, first)):
             return False
         return all(map(_UNIT.fullmatch, words)) or any(
             self._stands_out(first, position, self.body[1:]) for position in range(len(first))
@@ -65,7 +65,7 @@ class Margins:
     def _is_totals(self, record: Record) -> bool:
         named = [position for position, cell in enumerate(record) if _TOTAL.fullmatch(cell.rstrip(" :"))]
         rest = [cell for position, cell in enumerate(record) if cell and position not in named]
-        if not all(map(_NUMBER.fullmatch, rest)):
+        if not all(map(NUMBER.fullmatch, rest)):
             return False
         own = self._classes_of(record)
         if not named:  # the sum of a column of ones and zeros

@@ -42,7 +42,7 @@ class Table:
     """
 
     text = False  # whether a cell's type has to be read from its spelling
-    projection = True
+    pushdown = True  # whether Polars may move the choice of columns and rows into its reader
     decimal_marks = "."
 
     def __init__(
@@ -58,10 +58,11 @@ class Table:
         self.positions = choose_columns(names, asked)
         self.columns = {role: names[position] for role, position in self.positions.items()}
         self.fields = {role: fields[position] for role, position in self.positions.items()}
+        self.types = {role: schema[field] for role, field in self.fields.items()}
         self.label_roles = [role for role in self.fields if not is_number(role)]
         self.score_roles = [role for role in self.fields if role.startswith("score")]
-        for role, field in self.fields.items():
-            if schema[field].is_nested():
+        for role, kind in self.types.items():
+            if kind.is_nested():
                 raise not_single_labels(title(role, self.columns))
 
     def summarise(self, query: Query) -> pl.DataFrame:
@@ -70,7 +71,7 @@ class Table:
 
     def run(self, query: Query, *, numbered: bool = False) -> pl.DataFrame:
         try:
-            return self._plan(query, numbered).collect(engine="streaming", optimizations=self._flags)
+            return self._plan(query, numbered).collect(engine="streaming", optimizations=self.flags)
         except _FAILURES as error:
             if not self._repair():
                 raise unreadable(self.source, error) from error
@@ -80,7 +81,7 @@ class Table:
         """For a table that has been read through once, and so needs no repair."""
         plan = self._plan(query, numbered=False)
         try:
-            yield from plan.collect_batches(chunk_size=size, engine="streaming", optimizations=self._flags)
+            yield from plan.collect_batches(chunk_size=size, engine="streaming", optimizations=self.flags)
         except _FAILURES as error:
             raise unreadable(self.source, error) from error
 
@@ -112,14 +113,13 @@ class Table:
 
     def first_row(self, wanted: Mapping[str, Collection[Any]]) -> str | None:
         """Where each of these roles first holds one of its values."""
-        schema = self.frame.collect_schema()
         conditions = []
         for role, values in wanted.items():
             if role == UNSCORED:
                 scores = (pl.col(each).cast(pl.Float64).fill_nan(None) for each in self.score_roles)
                 conditions.append(pl.any_horizontal(score.is_null() for score in scores))
                 continue
-            kind = schema[self.fields[role]]
+            kind = self.types[role]
             listed = pl.Series([v for v in values if v is not None], dtype=kind, strict=False).drop_nulls()
             conditions.append(pl.col(role).is_in(listed.implode()).fill_null(None in values))
         row = self.first(pl.all_horizontal(conditions))
@@ -129,16 +129,15 @@ class Table:
         return f"row {index + 1:,} of {quote(self.source)}" if self.source else row_at(index)
 
     @property
-    def _flags(self) -> pl.QueryOptFlags:
-        return pl.QueryOptFlags(projection_pushdown=self.projection)
+    def flags(self) -> pl.QueryOptFlags:
+        return pl.QueryOptFlags(projection_pushdown=self.pushdown, predicate_pushdown=self.pushdown)
 
     def _plan(self, query: Query, numbered: bool) -> pl.LazyFrame:
-        schema = self.frame.collect_schema()
         columns = {ROW: pl.col(ROW)} if numbered else {}
         for role, field in self.fields.items():
             cell = pl.selectors.by_name(field).as_expr()  # pl.col would take "^a$" for a pattern
             if is_number(role):
-                columns |= {role: self._numbers(role, cell, schema[field]), f"{role}_cell": cell}
+                columns |= {role: self._numbers(role, cell, self.types[role]), f"{role}_cell": cell}
             else:
                 columns[role] = cell
         rows = self._data_rows(self.frame.with_row_index(ROW) if numbered else self.frame)

@@ -74,7 +74,7 @@ def _selection(table: Table) -> tuple[list[pl.Expr], pl.Expr]:
 
 
 def _is_text(table: Table, role: str) -> bool:
-    return table.frame.collect_schema()[table.fields[role]] == pl.String
+    return table.types[role] == pl.String
 
 
 def _checked(table: Table) -> list[str]:

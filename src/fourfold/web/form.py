@@ -76,11 +76,14 @@ class Form:
 
     def number(self, name: str) -> float | None:
         text = self.text(name)
-        if text is not None and not (_NUMBER.fullmatch(text) and math.isfinite(float(text))):
+        return None if text is None else self._number_in(name, text)
+
+    def _number_in(self, name: str, text: str) -> float:
+        if not (_NUMBER.fullmatch(text) and math.isfinite(float(text))):
             raise FieldError(
                 name, f"{quote(text)} is not a number. Write it as in 1200 or 0.5, with no commas."
             )
-        return None if text is None else float(text)
+        return float(text)
 
     def count(self, name: str) -> float:
         number = self.number(name)
@@ -89,10 +92,20 @@ class Form:
         return number
 
     def share(self, name: str) -> float | None:
-        number = self.number(name)
-        if number is not None and not 0 < number < 100:
+        """The fields ask for a percentage, but 0.95 is as common a way to write 95%."""
+        text = self.text(name)
+        if text is None:
+            return None
+        number = self._number_in(name, text.removesuffix("%").strip())
+        if not 0 < number < 100:
             raise FieldError(name, "Enter a percentage above 0 and below 100.")
-        return None if number is None else float(f"{number / 100:.15g}")
+        if number >= 1 or text.endswith("%"):
+            return float(f"{number / 100:.15g}")
+        if name == "level":  # nobody wants an interval that holds less than once in a hundred times
+            return number
+        raise FieldError(
+            name, f"Is {text} a share or a percentage? Write {100 * number:.15g}% or {text}%, with the sign."
+        )
 
     def threshold(self) -> float | str | None:
         """A number, or else a goal."""

@@ -7,6 +7,8 @@ const forms = Object.fromEntries(all(document, "form").map((form) => [form.id, f
 const picker = forms.file.querySelector("input[type=file]");
 let asking = new AbortController();
 let saved = "";
+let lastPrintout = "";
+let lastFileName = "";
 let pause;
 
 const currentForm = () => forms[document.querySelector("#ways :checked").value];
@@ -58,16 +60,21 @@ async function ask(form, path, body, signal) {
   return null;
 }
 
+/** Choices that the file still has a column for are kept, so that a corrected file gives the same report. */
 function listColumns({ columns, patterns, found }) {
+  const before = new FormData(forms.file);
+  const isNew = !before.get("actual") || !columns.includes(before.get("actual"));
   for (const select of all(forms.file, ".column")) {
     const option = (value, text = value) => element("option", text, { value });
     const several = select.name === "score" ? patterns.map((each) => option(each, `${each} (one for each class)`)) : [];
     select.replaceChildren(option("", select.name === "actual" ? "Choose" : "None"), ...columns.map((each) => option(each)), ...several);
-    select.value = found[select.name] ?? "";
+    const chosen = before.get(select.name);
+    const fits = !isNew && ["", ...columns, ...patterns].includes(chosen);
+    select.value = fits ? chosen : (found[select.name] ?? "");
   }
   const boxes = columns.map((value) => {
     const label = element("label", value);
-    label.prepend(element("input", "", { type: "checkbox", name: "show", value }));
+    label.prepend(element("input", "", { type: "checkbox", name: "show", value, checked: before.getAll("show").includes(value) }));
     return label;
   });
   forms.file.querySelector(".embed div").replaceChildren(...boxes);
@@ -98,11 +105,44 @@ async function refresh() {
   if (form === forms.file) html = await reportOnFile(form, signal);
   else if (pasted?.trim() !== "") html = await ask(form, form.id, pasted, signal);
   if (signal.aborted) return;
+  nameOptionsInUse(form);
   showReport(html ?? "");
   report.setAttribute("aria-busy", false);
 }
 
+/** An option that is folded away still applies, so its heading names it. */
+function nameOptionsInUse(form) {
+  const used = all(form, "details [name]").filter((input) => input.value.trim());
+  const names = used.map((input) => input.closest(".field").querySelector("span").textContent);
+  for (const each of all(form, ".in-use")) each.textContent = names.length ? ` (in use: ${names.join("; ")})` : "";
+}
+
+/** What was chosen for one printout or file would give the next one the wrong classes, or turn it round. */
+function clearOptions(form) {
+  for (const input of all(form, "[name]:is(input, select, textarea)")) {
+    if (input.type === "checkbox") input.checked = false;
+    else input.value = "";
+  }
+}
+
+/** Whether an edit took out more than one number, as pasting over a matrix does and mending a cell does not. */
+function replaces(before, after) {
+  let [start, end] = [0, 0];
+  const shorter = Math.min(before.length, after.length);
+  while (start < shorter && before[start] === after[start]) start++;
+  while (end < shorter - start && before.at(-1 - end) === after.at(-1 - end)) end++;
+  return after.trim() ? /\d[^\d.]+\d/.test(before.slice(start, before.length - end)) : before.trim() !== "";
+}
+
+function fileChosen() {
+  const name = picker.files[0]?.name ?? "";
+  if (lastFileName && name !== lastFileName) clearOptions(forms.file);
+  lastFileName = name;
+  forms.file.querySelector(".chosen").hidden = true;
+}
+
 function changed() {
+  nameOptionsInUse(currentForm());
   asking.abort();
   asking = new AbortController();
   report.setAttribute("aria-busy", true);
@@ -110,8 +150,8 @@ function changed() {
   pause = setTimeout(refresh, PAUSE);
 }
 
-/** What was typed stays when the table grows or shrinks. */
-function drawTable() {
+/** What was typed stays when the table grows or shrinks. Only the first table has example counts. */
+function drawTable(onDiagonal = "0") {
   const table = forms.table.querySelector("table");
   const places = [...Array(Number(forms.table.elements.size.value)).keys()];
   const typed = new FormData(forms.table);
@@ -127,7 +167,7 @@ function drawTable() {
     const row = table.tBodies[0].insertRow();
     row.insertCell().append(input(`label-${i}`, String.fromCharCode(65 + i), `Name of class ${i + 1}`));
     for (const j of places) {
-      const cell = input(`cell-${i}-${j}`, i === j ? "10" : "0", `Actual class ${i + 1}, predicted class ${j + 1}`);
+      const cell = input(`cell-${i}-${j}`, i === j ? onDiagonal : "0", `Actual class ${i + 1}, predicted class ${j + 1}`);
       cell.inputMode = "decimal";
       cell.className = i === j ? "right" : "wrong";
       row.insertCell().append(cell);
@@ -146,8 +186,18 @@ for (const form of Object.values(forms)) {
 }
 forms.table.addEventListener("input", ({ target }) => (target.name === "size" ? drawTable() : nameColumns()));
 forms.file.addEventListener("input", ({ target }) => {
-  // Other bytes, or another way to read them, mean other columns.
-  if (target === picker || ["sheet", "encoding"].includes(target.name)) forms.file.querySelector(".chosen").hidden = true;
+  // Another way to read the file means other columns.
+  if (["sheet", "encoding"].includes(target.name)) forms.file.querySelector(".chosen").hidden = true;
+});
+picker.addEventListener("input", fileChosen);
+// Choosing the same file again is reported as a cancellation, though its content may have been corrected.
+picker.addEventListener("cancel", () => {
+  fileChosen();
+  changed();
+});
+forms.printout.querySelector(".pasted").addEventListener("input", ({ target }) => {
+  if (replaces(lastPrintout, target.value)) clearOptions(forms.printout);
+  lastPrintout = target.value;
 });
 document.getElementById("ways").onchange = () => {
   for (const form of Object.values(forms)) form.hidden = form !== currentForm();
@@ -156,5 +206,5 @@ document.getElementById("ways").onchange = () => {
 };
 document.getElementById("save").onclick = () => download("report.html", saved, "text/html");
 
-drawTable();
+drawTable("10");
 changed();

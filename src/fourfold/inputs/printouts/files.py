@@ -10,6 +10,7 @@ from fourfold.inputs.printout import MOST_CHARACTERS, MOST_LINES, Printout, requ
 from fourfold.inputs.printouts.cells import is_number
 from fourfold.inputs.printouts.spreadsheet import Cells
 from fourfold.inputs.printouts.text import no_matrix, read_printout
+from fourfold.inputs.sheet_layout import hidden_rows_note
 from fourfold.inputs.spool import Spool
 from fourfold.wording import listing, quote
 
@@ -43,15 +44,14 @@ def read_matrix_file(path: str, sheet: str | int | None = None, encoding: str | 
 def _read_workbook(spool: Spool, sheet: str | int | None) -> Printout:
     """The sheet that is named, or else the only one that holds a matrix."""
     import fastexcel
-    import polars as pl
 
     from fourfold.inputs.table import unreadable
-    from fourfold.inputs.workbook import load_sheet, named_sheet, records_of
+    from fourfold.inputs.workbook import Workbook, named_sheet, records_of
 
     try:
-        book = fastexcel.read_excel(spool.path.read_bytes())
-        names = book.sheet_names if sheet is None else [named_sheet(book.sheet_names, sheet)]
-        frames = {name: load_sheet(book, name, "string") for name in names}
+        book = Workbook(spool)
+        names = book.reader.sheet_names if sheet is None else [named_sheet(book.reader.sheet_names, sheet)]
+        frames = {name: book.cells(name, "string")[0] for name in names}
     except fastexcel.FastExcelError as error:
         raise unreadable(spool.name, error) from error
     sheets = {name: Cells(records_of(frame)) for name, frame in frames.items() if frame.height <= MOST_LINES}
@@ -61,8 +61,10 @@ def _read_workbook(spool: Spool, sheet: str | int | None) -> Printout:
         raise InputError(f"No sheet holds a confusion matrix. The sheets are {listing(names, 20)}.")
     if len(found) > 1:
         raise InputError(f"The sheets {listing(found, 20)} each hold a matrix. Choose one with `sheet=`.")
+    layout = book.layout(found[0])
+    layout.require_calculated(spool.name)
     # Only number cells can be read as booleans. Numbers typed as text may have any country's marks.
-    truths = pl.DataFrame(book.load_sheet(found[0], header_row=None, skip_rows=0, dtypes="boolean"))
+    truths, _ = book.cells(found[0], "boolean")
     pairs = zip(frames[found[0]], truths, strict=True)
     typed = {cell.strip() for texts, truth in pairs for cell in texts.filter(truth.is_null()).drop_nulls()}
     marked = any(is_number(cell) and not cell.isdecimal() for cell in typed)
@@ -71,6 +73,9 @@ def _read_workbook(spool: Spool, sheet: str | int | None) -> Printout:
         note + " So is one that shows an error, such as #DIV/0!." * note.endswith("read as 0.")
         for note in printout.notes
     ]
+    height = frames[found[0]].height
+    if hidden := sum(len(range(rows.start, min(rows.stop, height))) for rows in layout.hidden_rows):
+        printout.notes.append(hidden_rows_note(hidden))
     if len(names) > 1:
         printout.notes.append(f"Sheet {quote(found[0])} was read, since no other holds a matrix.")
     return printout

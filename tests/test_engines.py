@@ -227,3 +227,24 @@ def test_spark_counts_on_two_executors_and_reads_what_mllib_writes(spark):
     result = ff.evaluate(table)
     assert np.asarray(result.matrix).tolist() == [[15, 15, 0]] * 3
     assert "Put each number in a column of its own" in result.notes[0]
+
+
+@pytest.mark.parametrize("setting", ["column", "default"])
+def test_a_collation_in_duckdb_merges_no_classes(setting):
+    database = duckdb.connect()
+    kind = "VARCHAR COLLATE NOCASE.NOACCENT" if setting == "column" else "VARCHAR"
+    database.sql(f"CREATE TABLE t (actual {kind}, predicted {kind}, site {kind})")
+    database.sql("INSERT INTO t VALUES ('US', 'us', 'é'), ('us', 'US', 'e'), ('us', 'us', 'E')")
+    if setting == "default":
+        database.sql("SET default_collation = 'nocase'")
+    result = ff.evaluate(database.table("t"), by="site", case="keep")
+    assert (result["accuracy"].counts, len(result.groups)) == ((1, 3), 3)
+
+
+@slow
+def test_a_collation_in_spark_merges_no_classes(spark):
+    rows = spark.sql(
+        "SELECT a COLLATE UTF8_LCASE AS actual, p COLLATE UTF8_LCASE AS predicted "
+        "FROM VALUES ('US', 'us'), ('us', 'US'), ('us', 'us') AS t(a, p)"
+    )
+    assert ff.evaluate(rows, case="keep")["accuracy"].counts == (1, 3)

@@ -38,7 +38,11 @@ class Engine:
         self.orders = {
             role: list(kind.categories) for role, (_, _, kind) in chosen.items() if isinstance(kind, nw.Enum)
         }
-        self.rows = frame.select(**{role: self._typed(role, *field[1:]) for role, field in chosen.items()})
+        rows = frame.select(**{role: self._typed(role, *field[1:]) for role, field in chosen.items()})
+        texts = [role for role in self.label_roles if chosen[role][2] == nw.String]
+        self.rows: Lazy = (
+            nw.from_native(_without_collations(name, rows.to_native(), texts)) if texts else rows
+        )
 
     def first_row(self, wanted: Mapping[str, Collection[Any]]) -> None:
         """The rows have no order."""
@@ -84,6 +88,18 @@ def _numbered(engine: str, native: Any) -> Any:
     if engine == "DuckDB":
         return native.project(", ".join(f"#{at + 1} AS {name}" for at, name in enumerate(names)))
     return native.rename(columns=dict(zip(native.columns, names, strict=True)))
+
+
+def _without_collations(engine: str, native: Any, roles: list[str]) -> Any:
+    """A collation would have the engine merge US and us before the rules on labels can see them."""
+    if engine == "Spark":
+        from pyspark.sql.functions import collate
+
+        return native.withColumns({role: collate(role, "UTF8_BINARY") for role in roles})
+    if engine == "DuckDB":
+        replacements = ", ".join(f'"{role}" COLLATE "binary" AS "{role}"' for role in roles)
+        return native.project(f"* REPLACE ({replacements})")
+    return native
 
 
 def _fields(name: str, cell: nw.Expr, kind: Any) -> Iterator[tuple[str, nw.Expr, nw.dtypes.DType]]:

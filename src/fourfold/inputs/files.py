@@ -18,6 +18,7 @@ import polars as pl
 from fourfold.errors import InputError
 from fourfold.inputs.coded import MAX_CLASSES
 from fourfold.inputs.delimited import Delimited
+from fourfold.inputs.folders import parquet_files, partition_values
 from fourfold.inputs.names import plain_name
 from fourfold.inputs.spool import Spool
 from fourfold.inputs.table import Asked, Table, unreadable
@@ -30,14 +31,13 @@ JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[{\]])')
 
 
 def expand(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
-    """The files that these paths and patterns name. A path that exists is never a pattern."""
+    """The files that these paths, folders and patterns name. A path that exists is never a pattern."""
     files: dict[str, str] = {}
     for path in (os.path.expanduser(os.fspath(path)) for path in paths):
         if os.path.isdir(path):
-            raise InputError(
-                f"{quote(path)} is a folder. Name its files with a pattern, such as 'folder/*.csv'."
-            )
-        found = [path] if path == "-" or os.path.exists(path) else _matches(path)
+            found = parquet_files(path)
+        else:
+            found = [path] if path == "-" or os.path.exists(path) else _matches(path)
         if not found:
             raise InputError(f"There is no file {quote(path)}.")
         files |= {os.path.realpath(file): file for file in found}  # overlapping patterns count a file once
@@ -59,6 +59,7 @@ class Files:
         self.paths = tuple(os.path.realpath(each) for each in self.sources if isinstance(each, str))
         self._folder = tempfile.TemporaryDirectory(prefix="fourfold-")
         self._spools: dict[int, Spool] = {}
+        self._failures: dict[int, Exception] = {}
 
     def open_all(self, asked: Asked) -> list[Table]:
         """Later files must have the columns that were found in the first, and no scores for other classes."""
@@ -99,8 +100,14 @@ class Files:
 
     def spool(self, index: int) -> Spool:
         """A file's bytes. Each reader gets its own spool, since it may repair it."""
+        if index in self._failures:  # a second try at a stream would read only the rest of it
+            raise self._failures[index]
         if index not in self._spools:
-            self._spools[index] = Spool(self.sources[index], Path(self._folder.name))
+            try:
+                self._spools[index] = Spool(self.sources[index], Path(self._folder.name))
+            except Exception as error:
+                self._failures[index] = error
+                raise
         return copy.copy(self._spools[index])
 
     def _open(self, index: int, asked: Asked) -> Table:
@@ -139,8 +146,14 @@ def _open(spool: Spool, asked: Asked, sheet: str | int | None, encoding: str | N
 
 
 def _columnar(frame: pl.LazyFrame, spool: Spool, asked: Asked, kind: str) -> Table:
-    table = Table(frame, asked, spool.name)
     schema = frame.collect_schema()
+    partitions = {name: value for name, value in partition_values(spool.name).items() if name not in schema}
+    if partitions:
+        frame = frame.with_columns(
+            pl.lit(value, pl.Int64 if isinstance(value, int) else pl.String).alias(name)
+            for name, value in partitions.items()
+        )
+    table = Table(frame, asked, spool.name)
     categorical = {role: name for role, name in table.fields.items() if schema.get(name) == pl.Categorical}
     # Polars forgets the order of pandas' categories. PyArrow, which wrote the file, does not.
     if categorical and find_spec("pyarrow"):

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import glob
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import polars as pl
 
 from fourfold.errors import InputError
-from fourfold.inputs.names import choose_columns
+from fourfold.inputs.names import USUAL_NAMES, choose_columns, plain_name, usual_names
 from fourfold.inputs.rows import Frame, field_at, field_paths, from_records, title
 from fourfold.inputs.spool import Spool
 from fourfold.inputs.table import Asked, Query, Table
@@ -19,6 +20,7 @@ from fourfold.inputs.vectors import not_single_labels
 from fourfold.wording import listing, quote
 
 _HEAD_RECORDS = 1000
+_PLAIN_VALUE = r""":\s*("([^"\\]|\\.)*"|[^"{\[,}]+|\[[^"{\]]*\])"""
 
 
 class _Records(Table):
@@ -48,10 +50,7 @@ class JsonLines(_Records):
     def __init__(self, spool: Spool, asked: Asked) -> None:
         self.spool = spool
         self.rewritten = False
-        try:
-            self.paths = self._paths(asked, _HEAD_RECORDS)
-        except InputError:  # a field that is mostly absent may first appear far down
-            self.paths = self._paths(asked, None)
+        self.paths = self._paths(asked)
         super().__init__(self._scan(_schema(self.paths)), asked, spool.name)
 
     def summarise(self, query: Query) -> pl.DataFrame:
@@ -70,15 +69,36 @@ class JsonLines(_Records):
             if name in names and any(isinstance(v, list | dict) for v in column_at(names.index(name))):
                 raise not_single_labels(title(role, self.columns))
 
-    def _paths(self, asked: Asked, most: int | None) -> list[tuple[str, ...]]:
-        records = islice(self.records(), most)
-        paths: dict[tuple[str, ...], None] = {}
-        while batch := list(islice(records, _HEAD_RECORDS)):
-            paths |= dict.fromkeys(field_paths(batch))
+    def _paths(self, asked: Asked) -> list[tuple[str, ...]]:
+        """The fields to read. One that is mostly absent may first appear far down."""
+        head = list(islice(self.records(), _HEAD_RECORDS))
+        paths = field_paths(head)
+        clue = _clue_to_more(asked, [".".join(path) for path in paths])
+        if len(head) == _HEAD_RECORDS and clue is not None:
+            paths = field_paths([*head, *self._one_of_each_shape(clue)])
         if not paths:
             raise InputError(f"{quote(self.spool.name)} is empty.")
-        listed = list(paths)
-        return [listed[at] for at in choose_columns([".".join(path) for path in listed], asked).values()]
+        return [paths[at] for at in choose_columns([".".join(path) for path in paths], asked).values()]
+
+    def _one_of_each_shape(self, clue: str) -> Iterator[Any]:
+        """Of the lines that match a pattern, one record for each arrangement of keys."""
+        lines = pl.scan_csv(
+            self.spool.path,
+            glob=False,
+            has_header=False,
+            separator="\0",
+            quote_char=None,
+            schema={"line": pl.String},
+            encoding="utf8-lossy",
+            truncate_ragged_lines=True,
+        )
+        line = pl.col("line")
+        # What is left of a line without its values is its keys and brackets.
+        shape = line.str.replace_all(_PLAIN_VALUE, "").hash().alias("shape")
+        found = lines.with_row_index().filter(line.str.contains(clue)).group_by(shape).first()
+        for text in found.collect(engine="streaming").sort("index")["line"]:
+            with suppress(ValueError):  # reading the rows will refuse it, with its place
+                yield json.loads(text.lstrip("\ufeff"), parse_constant=str)
 
     def records(self) -> Iterator[dict[str, Any]]:
         with self.spool.open_text() as text:
@@ -116,6 +136,16 @@ class JsonLines(_Records):
         return True
 
 
+def _clue_to_more(asked: Asked, names: list[str]) -> str | None:
+    """A pattern for the lines that could add to the fields that are asked for. None if no line could."""
+    known = set(map(plain_name, names))
+    if any(name is not None and plain_name(name) not in known for name in asked.values()):
+        return ""  # a pattern, a record of scores, or a name that has not appeared yet
+    usual = {name for role, named in asked.items() if named is None for name in usual_names(role)}
+    spellings = (r"[\s_-]*".join(name) for name in sorted(usual - known))
+    return rf"""(?i-u)"[.#]*({"|".join(spellings)})"\s*:""" if usual else None
+
+
 def _schema(paths: list[tuple[str, ...]]) -> dict[str, Any]:
     inner = {key: [path[1:] for path in paths if path[0] == key and path[1:]] for key, *_ in paths}
     return {key: pl.Struct(_schema(rest)) if rest else pl.String for key, rest in inner.items()}
@@ -134,10 +164,10 @@ def open_json(spool: Spool, asked: Asked) -> Table:
             document = json.load(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{quote(spool.name)} is not valid JSON: {error}.") from None
-    return Document(frame_of_document(document, spool.name), asked, spool.name)
+    return Document(frame_of_document(document, spool.name, asked), asked, spool.name)
 
 
-def frame_of_document(document: Any, source: str) -> Frame:
+def frame_of_document(document: Any, source: str, asked: Asked) -> Frame:
     """A list of records, alone or under one key; lists by column; or one of pandas' other layouts."""
     if isinstance(document, list):
         if {*map(type, document)} != {dict}:
@@ -155,12 +185,22 @@ def frame_of_document(document: Any, source: str) -> Frame:
     if len(tables) > 1:
         raise InputError(f"{quote(source)} holds several tables: {listing(tables)}. Save one on its own.")
     if tables:
-        return frame_of_document(lists[tables[0]], source)
+        return frame_of_document(lists[tables[0]], source, asked)
     if lists:
         return list(lists), list(lists.values()).__getitem__
     if not all(isinstance(value, dict) for value in document.values()):
         return from_records([document])
     index = dict.fromkeys(row for column in document.values() for row in column)
-    if not all(row.isdecimal() for row in index):  # keyed by row first, not by column
+    if not _is_by_column(document, index, asked):
         return from_records(list(document.values()))
     return from_records([{name: column.get(row) for name, column in document.items()} for row in index])
+
+
+def _is_by_column(outer: Collection[str], inner: Collection[str], asked: Asked) -> bool:
+    """pandas writes {column: {row: value}} or {row: {column: value}}. The columns' names tell which."""
+    wanted = {plain_name(name) for name in asked.values() if name}.union(*map(usual_names, USUAL_NAMES))
+    in_outer, in_inner = (sum(plain_name(key) in wanted for key in keys) for keys in (outer, inner))
+    if in_outer != in_inner:
+        return in_outer > in_inner
+    is_numbered = [all(map(str.isdecimal, keys)) for keys in (outer, inner)]
+    return is_numbered[1] if any(is_numbered) else len(outer) < len(inner)

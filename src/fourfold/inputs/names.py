@@ -62,6 +62,11 @@ def plain_name(name: str) -> str:
 _USUAL = {role: [set(map(plain_name, t.split())) for t in tiers] for role, tiers in USUAL_NAMES.items()}
 
 
+def usual_names(role: str) -> set[str]:
+    """In their plain form."""
+    return set().union(*_USUAL[role])
+
+
 def choose_columns(names: Sequence[str], asked: Mapping[str, str | None]) -> dict[str, int]:
     """The position of each role's column.
 

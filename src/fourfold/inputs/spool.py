@@ -3,6 +3,8 @@
 import codecs
 import errno
 import gzip
+import os
+import re
 import shutil
 import signal
 import sys
@@ -14,6 +16,7 @@ from fourfold.errors import InputError
 from fourfold.wording import quote
 
 HEAD_BYTES = 1 << 20
+_UNDECODED = re.compile("[\ud800-\udfff]")  # from a name that is not UTF-8, which Polars cannot open
 # What Excel and Windows write. Among all encodings, a few short labels would fit almost any.
 _ENCODINGS = ["utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 
@@ -29,7 +32,7 @@ class Spool:
             self.name, self.path = str(getattr(source, "name", "the stream")), self._copy(source)
         elif source == "-":
             self.name, self.path = "standard input", self._copy(sys.stdin.buffer)
-        elif Path(source).is_file():
+        elif Path(source).is_file() and not _UNDECODED.search(os.path.abspath(source)):
             self.name, self.path = source, Path(source).absolute()
         else:
             with open(source, "rb") as pipe:

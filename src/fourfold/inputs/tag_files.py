@@ -97,7 +97,7 @@ def _of_json(spool: Spool, asked: Asked) -> Frame:
     if first[0] + first[-1] != "{}" or not (more or re.search(r"\.(ndjson|jsonl)\b", spool.name.lower())):
         try:
             with spool.open_text() as text:
-                return frame_of_document(json.load(text), spool.name)
+                return frame_of_document(json.load(text), spool.name, asked)
         except json.JSONDecodeError as error:
             raise InputError(f"{quote(spool.name)} is not valid JSON: {error}.") from None
     # Polars gives a list as text without its escapes, so Python reads the lines.

@@ -73,18 +73,17 @@ class Originals:
         """The rows at these rising positions, after their `file`, if there are several, and their `row`."""
         part = self.parts[index]
         if isinstance(part, json_files.Document):  # which holds only the columns that were evaluated
-            rows = _of_frame(self._document(index), part.frame.collect().height, positions, wanted)
+            rows = _of_frame(self._document(index, part), part.frame.collect().height, positions, wanted)
         elif isinstance(part, Table):
             rows = self._of_table(index, part, positions, wanted)
         else:
             rows = _of_frame(_with_index(self.origin.data), len(part.labels["actual"]), positions, wanted)
         # As messages number them: like a spreadsheet in a file, and from 0 in a frame.
         first = part.header + 2 if isinstance(part, Grid) else int(bool(self.paths))
-        places = (
-            {"file": pl.Series([self.paths[index]] * len(positions), dtype=pl.String)}
-            if self.paths[1:]
-            else {}
-        )
+        places = {}
+        if len(self.paths) > 1:
+            path = self.paths[index].encode(errors="backslashreplace").decode()  # its bytes may not be UTF-8
+            places["file"] = pl.Series([path] * len(positions), dtype=pl.String)
         places["row"] = pl.Series(positions + first, dtype=pl.Int64)
         names = _distinct([*rows.columns, *places])[rows.width :]
         return pl.DataFrame([*map(pl.Series.alias, places.values(), names), *rows])
@@ -123,12 +122,12 @@ class Originals:
         picked = [cells[at].alias(names[at]) for at in _chosen(names, wanted)]
         return rows.select(ROW, *picked).collect(engine="streaming").drop(ROW)
 
-    def _document(self, index: int) -> Frame:
+    def _document(self, index: int, table: Table) -> Frame:
         with tempfile.TemporaryDirectory(prefix="fourfold-") as folder:
             spool = Spool(self.paths[index], Path(folder))
             spool.to_utf8(self.origin.encoding)
             with spool.open_text() as text:
-                return json_files.frame_of_document(json.load(text), spool.name)
+                return json_files.frame_of_document(json.load(text), spool.name, table.columns)
 
 
 @contextmanager

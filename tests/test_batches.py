@@ -2,7 +2,8 @@
 
 import copy
 import pickle
-from concurrent.futures import ProcessPoolExecutor
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import pairwise
 from multiprocessing import get_context
 
@@ -15,6 +16,7 @@ from sklearn.dummy import DummyClassifier
 from splits import CASES, assert_same, sample
 
 import fourfold as ff
+from fourfold.results import recipe
 
 ROWS = sample()
 
@@ -218,3 +220,52 @@ def test_files_and_frames_add(tmp_path):
     columns = dict(actual="sick", predicted="flag")
     total = ff.evaluate(tmp_path / "first.csv", **columns) + ff.evaluate(pl.LazyFrame(ROWS[100:]), **columns)
     assert_same(total, ff.evaluate(ROWS, **columns))
+
+
+@pytest.mark.parametrize(
+    "answers", [dict(predicted=np.array([0, 1])), dict(predicted=[0, 1]), dict(score=[0.2, 0.7])]
+)
+def test_threads_lose_no_rows(answers):
+    total, before = ff.Accumulator(), sys.getswitchinterval()
+
+    def feed(number):
+        total.update(actual=np.array([0, 1]), **answers)
+        return total.result().rows.read if number % 50 == 0 else 0
+
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert max(pool.map(feed, range(3000))) <= 6000
+    finally:
+        sys.setswitchinterval(before)
+    assert total.result().rows.read == 6000
+
+
+@pytest.mark.parametrize("compared", [False, True])
+def test_a_long_sum_runs_the_rules_twice_and_leaves_its_terms_alone(monkeypatch, compared):
+    def result_of(rows):
+        if compared:
+            return ff.compare(rows, actual="sick", score=["risk", "rival"])
+        return ff.evaluate(rows, actual="sick", score="risk", cluster="patient")
+
+    terms, whole, classify, runs = (
+        [*map(result_of, ROWS.iter_slices(20))],
+        result_of(ROWS),
+        recipe.classify,
+        [],
+    )
+    monkeypatch.setattr(recipe, "classify", lambda *arguments: runs.append(1) or classify(*arguments))
+    half = sum(terms[:10])
+    total = sum(terms[10:], half)
+    assert_same(total, whole)
+    assert len(runs) == 2
+    assert (half.rows.read, (half + terms[0]).rows.read, terms[0].rows.read) == (200, 220, 20)
+    assert_same(pickle.loads(pickle.dumps(sum(terms))), whole)
+
+
+def test_what_the_rules_refuse_in_a_long_sum_is_refused_when_it_is_read():
+    terms = [ff.evaluate(actual=[name, "x"], predicted=[name, "x"]) for name in ("us", "us", "US")]
+    with pytest.raises(ff.InputError, match="letter case"):
+        terms[1] + terms[2]
+    with pytest.raises(ff.InputError, match="letter case"):
+        sum(terms)["accuracy"]

@@ -98,3 +98,33 @@ def test_any_text_gives_a_result_or_an_input_error(text, frame):
     for result in RESULT, COMPARISON:
         with suppress(ff.InputError):
             assert len(result.check(frame.format(text))) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["recall.drop <= 2", "recall.drop < 1", "f1.drop <= 1.5", "mcc.drop <= 1", "fpr <= 1", "fnr.high < 1"],
+)
+def test_a_limit_that_would_let_anything_pass_is_refused(text):
+    with pytest.raises(ff.InputError, match="anything pass"):
+        COMPARISON.check(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "passes"),
+    [
+        ("recall.drop <= 2%", False),
+        ("recall.drop <= 20 points", True),
+        ("fn.drop <= 2", True),
+        ("fnr < 100%", True),
+    ],
+)
+def test_limits_in_percent_points_and_rows(text, passes):
+    assert COMPARISON.check(text).passed == passes
+
+
+def test_a_negative_drop_asks_for_a_gain():
+    improved = ff.compare(actual=ACTUAL, predicted={"old": NEW, "new": OLD})
+    assert [check.passed for check in improved.check("recall.drop <= -0.1", "recall.drop <= -0.3")] == [
+        True,
+        False,
+    ]

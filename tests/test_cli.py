@@ -14,6 +14,7 @@ import time
 import pytest
 from holders import FILES, delimited
 
+import fourfold as ff
 from fourfold.cli import console, main
 
 resource = pytest.importorskip("resource", reason="These need POSIX processes and terminals.")
@@ -251,3 +252,90 @@ def test_labels_are_not_formulas_in_csv(run):
 
 def test_json_keeps_labels_exactly(run):
     assert json.loads(run("evaluate", "hostile.csv", "--format", "json")[1])["labels"] == sorted(HOSTILE)
+
+
+@pytest.fixture
+def saved(folder):
+    for name, predicted in ("old", [0, 1, 0, 1]), ("new", [0, 0, 0, 1]):
+        ff.evaluate(actual=[0, 1, 0, 1], predicted=predicted, level=0.8, seed=7).save(f"{name}.fourfold")
+
+
+def test_saved_evaluations_are_not_added_up_by_compare(run, saved):
+    status, output, errors = run("compare", "old.fourfold", "new.fourfold", "--check", "accuracy >= 0.8")
+    assert (status, output, "cannot be compared" in errors) == (2, "", True)
+
+
+def test_an_option_at_its_default_replaces_the_saved_one(run, saved):
+    for options, level, seed in ([], 0.8, 7), (["--level", "0.95", "--seed", "0"], 0.95, 0):
+        assert run("evaluate", "old.fourfold", *options, "-o", "copy.fourfold")[0] == 0
+        method = ff.load("copy.fourfold").method
+        assert (method.level, method.seed) == (level, seed)
+
+
+@pytest.mark.parametrize("inputs", [["old.fourfold", "new.fourfold"], ["*.fourfold"], ["./new.fourfold"]])
+def test_a_saved_input_is_not_overwritten(run, saved, folder, inputs):
+    before = (folder / "new.fourfold").read_bytes()
+    status, _, errors = run("evaluate", *inputs, "-o", "new.fourfold")
+    assert (status, "is the input" in errors, (folder / "new.fourfold").read_bytes()) == (2, True, before)
+
+
+@pytest.mark.parametrize(
+    ("command", "extensions"),
+    [
+        (["evaluate", "rows.csv"], "md txt tex html"),
+        (["compare", "rows.csv", "--predicted", "id", "--predicted", "predicted"], "md txt tex html"),
+        (
+            ["counts", "--tp", "1", "--fn", "1", "--fp", "0", "--tn", "2", "--positive", "1"],
+            "md txt tex html",
+        ),
+        (["multilabel", "rows.csv"], "md txt"),
+    ],
+    ids=lambda value: value[0],
+)
+def test_a_failed_check_leads_every_report(run, folder, command, extensions):
+    files = [folder / f"report.{extension}" for extension in extensions.split()]
+    checks = ["--check", "recall[1] >= 0.1", "--check", "recall[1] >= 0.9"]
+    status, output, _ = run(*command, *checks, "-o", "report.json", *(f"-o{file}" for file in files))
+    assert (status, output.startswith("Failed: recall[1] >= 0.9")) == (1, True)
+    for file in files:
+        text = file.read_text().rpartition("<body>")[2]
+        assert text.index("Failed: recall") < text.index("rows read")
+    assert list(json.loads((folder / "report.json").read_text()))[:2] == ["format", "checks"]
+
+
+def test_a_name_that_starts_with_a_tilde_and_is_no_user(run, folder):
+    assert run("evaluate", "rows.csv", "-o", "~x.html", "-o", "~x.fourfold")[0] == 0
+    (folder / "~x.txt").write_text("[[1, 2], [3, 4]]")
+    assert run("matrix", "~x.txt", "--rows", "actual")[0] == run("evaluate", "~x.fourfold")[0] == 0
+    assert (folder / "~x.html").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems allow only names in Unicode.")
+@pytest.mark.parametrize("kind", FILES)
+def test_a_name_in_latin_1(run, folder, kind):
+    names = [os.fsdecode(b"caf\xe9 %d." % number) + kind for number in (1, 2)]
+    for name in names:
+        (folder / name).write_bytes(FILES[kind]({"id": [1, 2], "actual": [0, 1], "predicted": [0, 0]}))
+    outputs = [
+        "-o",
+        os.fsdecode(b"\xe9.html"),
+        "--show",
+        "id",
+        "-o",
+        "r.fourfold",
+        "-o",
+        "r.md",
+        "-o",
+        "r.svg",
+    ]
+    for command in ["evaluate", names[0]], ["evaluate", *names], ["compare", *names, "--id", "id"]:
+        status, _, errors = run(*command, *outputs)
+        assert (status, errors) == (0, "")
+
+
+@pytest.mark.parametrize("form", ["csv", "markdown"])
+def test_redirected_data_is_utf_8_whatever_the_code_page(folder, monkeypatch, form):
+    (folder / "rows.csv").write_text("actual,predicted\n猫,猫\ncafé,猫\n", encoding="utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    output = process("evaluate", "rows.csv", "--format", form, text=False).stdout.decode("utf-8")
+    assert ("猫" in output, "café" in output) == (True, True)

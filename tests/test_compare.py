@@ -197,3 +197,15 @@ def test_the_command(files, tmp_path):
     document = json.loads(run(saved, "--format", "json").stdout)
     (auc,) = (row for row in document["differences"] if row["name"] == "roc_auc")
     assert auc["p_value"] == pytest.approx(ff.compare(**SCORES).difference("roc_auc").p_value)
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3])
+@pytest.mark.parametrize("more", [None, "weight", "cluster", "by"])
+@pytest.mark.parametrize("classes", [1, 2])
+def test_a_tiny_comparison_neither_crashes_nor_warns(rows, more, classes):
+    given = {"weight": [1, 2, 3][:rows]} | ({more: np.arange(1, rows + 1)} if more else {})
+    score = {"a": [0.1, 0.2, 0.7][:rows], "b": [0.3, 0.1, 0.2][:rows]}
+    models = ff.compare(actual=[1, classes % 2, 1][:rows], score=score, **(given if more else {}))
+    assert "nan" not in str(models).split()
+    assert json.dumps(models.to_dict(), allow_nan=False)
+    assert math.isnan(models.difference("roc_auc").value) == (rows == 1 or classes == 1)

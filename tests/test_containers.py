@@ -270,3 +270,49 @@ def test_a_result_keeps_nothing_that_the_caller_can_change():
 def test_refusals(options, cause):
     with pytest.raises(ff.InputError, match=cause):
         ff.evaluate(**{"actual": pd.Series([0, 1, 1])} | options)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        list,
+        lambda scores: np.ma.array(scores, mask=[0, 0, 1]),
+        lambda scores: pd.Series([*scores[:2], None], dtype="Float32"),
+        lambda scores: pd.Series([*scores[:2], None], dtype="float32[pyarrow]"),
+        lambda scores: [*scores[:2], None],
+    ],
+    ids=["scalars", "masked", "nullable", "arrow", "scalars with a gap"],
+)
+def test_no_container_widens_a_score(wrap):
+    score = wrap(np.array([0.1, 0.7, 0.2], "f4"))
+    assert ff.evaluate(actual=[0, 1, 0], score=score, threshold=0.7, missing="drop")["tp"].value == 1
+
+
+def test_scores_of_two_precisions_both_meet_the_threshold(tmp_path):
+    for kind in pl.Float32, pl.Float64:
+        pl.DataFrame({"actual": [0, 1], "score": pl.Series([0.1, 0.7], dtype=kind)}).write_parquet(
+            tmp_path / f"{kind}.parquet"
+        )
+    result = ff.evaluate(tmp_path, threshold=0.7)
+    assert (result["tp"].value, len(result.examples(actual=1, predicted=1))) == (2, 2)
+
+
+@pytest.mark.parametrize("kind", ["bfloat16", "float16", "float32"])
+@pytest.mark.parametrize("threshold", [0.1, 0.3, 0.7, 0.955])
+def test_a_tensor_meets_the_threshold_as_it_does_in_pytorch(tmp_path, kind, threshold):
+    torch = pytest.importorskip("torch")
+    score = (torch.arange(1, 1000) / 1000).to(getattr(torch, kind)).requires_grad_()
+    both, actual = torch.stack([1 - score, score], 1), np.ones(999, int)
+    flagged = int((score >= torch.tensor(threshold, dtype=score.dtype)).sum())
+    for form in score, list(score), both, list(both), [list(row) for row in both], {0: 1 - score, 1: score}:
+        total = ff.Accumulator(labels=[0, 1], threshold=threshold)
+        total.update(actual=actual, score=form)
+        (total + total).save(tmp_path / "twice.fourfold")
+        assert total.result()["tp"].value == flagged == ff.load(tmp_path / "twice.fourfold")["tp"].value / 2
+    result = ff.evaluate({"actual": actual, "score": score}, threshold=threshold)
+    assert (
+        result.curve("thresholds", thresholds=[threshold])["tp"].item()
+        == flagged
+        == 999 - len(result.examples())
+    )
+    assert result["brier"].value == pytest.approx((1 - score.detach().double()).square().mean().item())

@@ -103,7 +103,7 @@ def test_label_rules_are_those_of_the_result(tmp_path):
     result = ff.evaluate(path, missing="wrong")
     missed = result.examples(actual="yes", predicted="no")
     assert missed.columns == ["(row)", "column 1", "actual", "predicted", "row"]
-    assert missed.select("(row)", "column 1").rows() == [(4, "a"), (5, "b"), (11, "f")]
+    assert missed.select("(row)", "column 1").rows() == [(4, "a"), (5, "b"), (9, "d"), (11, "f")]
     assert result.examples(predicted="(other)")["column 1"].to_list() == ["d"]
     assert ff.evaluate(path, missing="drop").examples(actual="yes")["column 1"].to_list() == ["a", "b", "f"]
 
@@ -274,3 +274,13 @@ def test_refusals(pets):
     ]:
         with pytest.raises(ff.InputError, match=word):
             result.examples(**options)
+
+
+@pytest.mark.parametrize(("old", "new"), [(1e17, 3e17), (1e300, np.inf), (2**60, 2**60 + 1), (1e-30, 2e-30)])
+def test_a_change_to_any_score_is_noticed(old, new):
+    rows = {"actual": np.array([0, 1, 1]), "score": np.array([-5, 7, old])}
+    result = ff.evaluate(rows, threshold=0)
+    assert result.examples().is_empty()
+    rows["score"][2] = new
+    with pytest.raises(ff.InputError, match="has changed"):
+        result.examples()

@@ -57,7 +57,7 @@ def test_the_arithmetic_gives_the_value(name, data):
         explanation = result.explain(name, **scope)
         assert calculated(explanation.working) == pytest.approx(explanation.estimate.value, abs=1e-12), scope
         assert metric.meaning in words(explanation)
-        assert math.isnan(explanation.chance) == (metric.better is None)
+        assert math.isnan(explanation.chance) == (metric.better is None or name == "invalid_rate")
 
 
 @pytest.mark.parametrize(

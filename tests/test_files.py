@@ -3,8 +3,12 @@
 import gzip
 import io
 import random
+import subprocess
+import sys
 from collections import Counter
+from pathlib import Path
 
+import numpy as np
 import pytest
 from holders import FILES, cells, delimited, workbook
 
@@ -280,3 +284,50 @@ def test_a_refusal_names_the_file_among_several(tmp_path, monkeypatch, second, c
     with pytest.raises(ff.InputError, match=cause) as refusal:
         ff.evaluate("*.csv", score="p_*")
     assert "1.csv" in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [("1,,0.7", "missing prediction"), ("1,0.7,0.7", "fractional"), ("1,NA,high", "missing prediction")],
+)
+def test_found_predictions_that_cannot_serve_are_refused(rows, cause):
+    with pytest.raises(ff.InputError, match=cause):
+        read("actual,predicted,score\n" + "1,0,0.6\n0,0,0.1\n" * 5 + rows + "\n")
+
+
+@pytest.mark.parametrize(("changed", "is_used"), [(0, True), (5, True), (60, False)])
+def test_a_found_score_is_used_only_if_it_gives_the_predictions(changed, is_used):
+    score = np.random.default_rng(0).random(1000)
+    rows = {"actual": score > 0.5, "predicted": (score > 0.3) ^ (np.arange(1000) < changed), "score": score}
+    total = ff.Accumulator()
+    total.update(rows)
+    for result in ff.evaluate(rows), total.result():
+        assert (result.has_scores, "score" in result.columns) == (is_used, is_used)
+        assert any("another model's" in note for note in result.notes) != is_used
+    assert len(ff.evaluate(rows).examples()) == (rows["actual"] != rows["predicted"]).sum()
+    assert ff.evaluate(rows, predicted="predicted", score="score").has_scores
+
+
+def test_a_gap_in_a_found_score_drops_no_prediction():
+    rows = "actual,predicted,score\n1,1,0.9\n0,0,0.1\n1,,\n"
+    assert read(rows, missing="drop").has_scores
+    assert read(rows + "1,0,\n", missing="drop")["recall"].counts == (1, 2)
+
+
+@pytest.mark.skipif(
+    not Path("/proc/self/status").exists(), reason="Only Linux gives a process's peak memory so."
+)
+def test_memory_does_not_grow_with_the_square_of_the_columns(tmp_path):
+    header = ",".join(["actual", "predicted", *(f"p_{n}" for n in range(2000))]) + "\n"
+    body = "".join(f"{n % 2},{n % 2}" + ",0.0005" * 2000 + "\n" for n in range(20))
+    (tmp_path / "wide.csv").write_text(header + body + header + " \n" + body + "\n")
+    peak = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    program = (
+        "import fourfold as ff; assert ff.evaluate('wide.csv').examples(actual=1).shape == (20, 2003); "
+        f"{peak}; assert len(ff.evaluate('wide.csv', score='p_*').labels) == 2000; {peak}"
+    )
+    of_labels, of_scores = map(
+        int, subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path).split()
+    )
+    assert of_labels < 250_000  # kB; the square would be over 4 GB
+    assert of_scores < 1_000_000

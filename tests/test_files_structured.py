@@ -130,3 +130,27 @@ def test_columnar_files_keep_the_order_of_categories(writer):
     content = io.BytesIO()
     getattr(frame, writer)(content)
     assert read(content.getvalue()).labels == scale
+
+
+@pytest.mark.parametrize("before", [10, 999, 1000, 30_000])
+def test_a_field_that_first_appears_late_is_not_lost(before):
+    early = [{"actual": "a", "c": "x: y", "p": {"a": 0.6, "b": 0.4}}] * before
+    late = [{"actual": "a", "c": ["z:"], "p": {"a": 0.15, "b": 0.05, "c": 0.8}}]
+    for score in "p", "p.*":
+        with pytest.raises(ff.InputError, match="missing score"):
+            read(lines(early + late), score=score, threshold="top")
+    scored = [{"actual": 1, "score": 0.9}] * before + [{"actual": 1, "score": 0.9, "Y Pred": 0}]
+    with pytest.raises(ff.InputError, match="missing prediction"):
+        read(lines(scored))
+    predicted = [{"actual": 1, "predicted": 1}] * before + [{"actual": 1, "predicted": 1, "Score": 0.9}]
+    assert "Column 'Score' was left out" in read(lines(predicted)).notes[0]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index"])
+@pytest.mark.parametrize("index", [["x", "y", "z"], [-1, 0.5, 2], [0, 1, 2]], ids=str)
+@pytest.mark.parametrize("width", [0, 5])
+def test_pandas_json_with_any_index(orient, index, width):
+    frame = pd.DataFrame(COLUMNS | {f"x{n}": 0 for n in range(width)}, index=index)
+    assert cells(read(frame.to_json(orient=orient))) == CELLS
+    renamed = frame.rename(columns={"actual": "biopsy", "predicted": "scan"})
+    assert cells(read(renamed.to_json(orient=orient), actual="biopsy", predicted="scan")) == CELLS

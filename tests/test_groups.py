@@ -77,3 +77,38 @@ def test_one_cluster_gives_no_interval():
     result = ff.evaluate(actual=ACTUAL, score=SCORE, cluster=np.zeros(400))
     assert "one cluster" in result["f1"].reason
     assert "one cluster" in result["roc_auc"].reason
+
+
+@pytest.mark.parametrize("size", [2, 3])
+@pytest.mark.parametrize("more", [{}, {"weight": weights()}, {"cluster": np.arange(400) // 6}], ids=list)
+def test_gaps_at_a_prevalence_are_those_of_the_table(size, more):
+    actual, predicted = labelled(size)
+    group = np.where(np.random.default_rng(1).random(400) < 0.3 + 0.4 * (actual == 1), "a", "b").astype(
+        object
+    )
+    group[np.flatnonzero(actual == 0)[:5]] = "one class"
+    groups = ff.evaluate(actual=actual, predicted=predicted, by=group, prevalence={1: 0.02}, **more).groups
+    assert "has no rows here" in groups["one class"]["accuracy"].reason
+    assert groups.gaps()
+    for gap in groups.gaps():
+        shown = groups.to_frame(gap.metric)["value"].drop_nans()
+        assert gap.value == pytest.approx(shown.max() - shown.min())
+        assert gap.low <= gap.value <= gap.high
+
+
+def test_equal_groups_with_different_mixes_rarely_differ_at_one_prevalence():
+    rng, group, false_alarms = np.random.default_rng(0), np.arange(600) % 2, 0
+    for _ in range(200):
+        actual = rng.random(600) < 0.1 + 0.6 * group
+        groups = ff.evaluate(
+            actual=actual, predicted=actual ^ (rng.random(600) < 0.1), by=group, prevalence=0.2
+        ).groups
+        false_alarms += groups.gaps()[2].low > 0
+    assert false_alarms <= 10
+
+
+def test_a_blank_group_and_its_name_are_one():
+    assert ff.evaluate(actual=[0, 1, 1], predicted=[0, 1, 0], by=[None, "(missing)", "a"]).groups.rows == {
+        "a": 1,
+        "(missing)": 2,
+    }

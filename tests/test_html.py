@@ -77,7 +77,9 @@ def run(*arguments, cwd):
 
 def test_reads_without_a_script():
     text = read(ff.from_counts(tp=100, fp=10, fn=5, tn=50)).text
-    assert "The model is better than always answering 'positive', which is right 63.6% of the time." in text
+    assert (
+        "The model finds 95.2% of the 'positive' rows and raises a false alarm on 16.7% of the rest" in text
+    )
     assert "negative True negative 50 False positive 10 60 Specificity 83.3%" in text
     assert "positive False negative 5 True positive 100 105 Sensitivity 95.2%" in text
     assert "Total 55 110 165 Precision NPV 90.9% PPV 90.9%" in text

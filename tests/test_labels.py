@@ -148,7 +148,8 @@ def test_a_missing_prediction_needs_a_choice(evaluate, holder):
     dropped, wrong = evaluate(*rows, missing="drop"), evaluate(*rows, missing="wrong")
     assert (dropped.rows.read, dropped.rows.used, dropped["accuracy"].value) == (5, 3, 1)
     assert [wrong[name].value for name in ("tp", "fp", "fn", "tn")] == [2, 1, 1, 1]
-    assert cells(wrong)[0, "(other)"] == cells(wrong)[1, "(other)"] == 1
+    assert cells(wrong) == {(0, 0): 1, (0, 1): 1, (1, 0): 1, (1, 1): 2}
+    assert wrong["invalid_rate"].counts == (2, 5)
 
 
 @pytest.mark.parametrize("gap", [None, NAN])
@@ -249,3 +250,30 @@ def test_groups_are_tidied_and_a_blank_is_one_of_them(evaluate):
 def test_every_row_needs_a_cluster(evaluate):
     with refused("no cluster", "(row|record) \\d"):
         evaluate([0, 1, 1], [0, 1, 0], cluster=[1, None, 2])
+
+
+@pytest.mark.parametrize("labels", [None, ["250.0", "250.00", "250", "V58.1"]])
+def test_numbers_among_words_stay_as_typed(evaluate, labels):
+    result = evaluate("250.0|250.00|250|V58.1", "250.00|250.00|250.0|V58.1", labels=labels)
+    assert sorted(result.labels) == ["250", "250.0", "250.00", "V58.1"]
+    assert [result.metric("recall", label=code).value for code in ("250", "250.0", "250.00")] == [0, 0, 1]
+
+
+def test_codes_stay_as_typed_wherever_they_are_read():
+    codes = ["250.0", "250.00", "V58.1"]
+    rows = {"actual": codes, "predicted": ["250.00", "250.00", "V58.1"]}
+    result = ff.evaluate(rows, actual="actual", by="actual")
+    assert (result.groups.rows, result.groups["250.0"]["accuracy"].value) == (dict.fromkeys(codes, 1), 0)
+    assert result.examples()["actual"].to_list() == ["250.0"]
+    assert result.collapse({"V58.1": "other"}).labels == ["250.0", "250.00", "other"]
+    assert "only 3 clusters" in " ".join(ff.evaluate(rows, actual="actual", cluster="actual").notes)
+    assert ff.multilabel(actual=[codes[::2]], predicted=[codes[1:]])["exact_match"].value == 0
+    assert ff.evaluate(actual=codes[:2], predicted=codes[1::-1], labels=codes[:2])["accuracy"].value == 0
+
+
+def test_a_missing_marker_is_no_word():
+    for marker in "NA", "?":
+        result = ff.evaluate(actual=["1", "0", marker], predicted=["1.0", "0.0", "0.0"])
+        assert result["accuracy"].counts[0] == 2
+    with refused("different ways"):
+        ff.evaluate(actual=["1", "0", "unknown"], predicted=["1.0", "0.0", "0.0"])

@@ -32,6 +32,7 @@ WORKED = {
     "diagnostic_odds_ratio": 100,
     **dict(prevalence=F(105, N), detection_rate=F(100, N), detection_prevalence=F(110, N)),
     "lift": F(100, 110) / F(105, N),
+    "invalid_rate": 0,  # test_invalid_answers.py has tables in which it is more
     **dict(accuracy=F(150, N), error_rate=F(15, N), null_error_rate=F(60, N), no_information_rate=F(105, N)),
     "balanced_accuracy": (RECALL + SPECIFICITY) / 2,
     "mcc": (TP * TN - FP * FN) / math.sqrt(105 * 110 * 60 * 55),

@@ -13,8 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
-from fixtures import version1
+from fixtures import version1, version2
 from splits import CASES, assert_same, sample
 
 import fourfold as ff
@@ -93,6 +94,47 @@ def test_version_1_files_open(name):
     assert_same(ff.load(FIXTURES / name), version1.FILES[name]())
 
 
+@pytest.mark.parametrize("name", version2.FILES)
+def test_version_2_files_open(name):
+    assert_same(ff.load(FIXTURES / name), version2.FILES[name]())
+
+
+def test_bfloat16_in_version_2():
+    """It holds the bfloat16 scores 0.1 and 0.7, of the classes 0 and 1."""
+    assert ff.load(FIXTURES / "version2_bfloat16.fourfold", threshold=0.7)["tp"].value == 1
+
+
+@pytest.mark.parametrize(("name", "expected"), version1.AT_ODDS_WITH_LATER_RULES.items())
+def test_later_rules_refuse_no_version_1_file(name, expected, path):
+    ff.load(FIXTURES / name).save(path)
+    for result in ff.load(FIXTURES / name), ff.load(path):
+        assert {metric: result[metric].value for metric in expected} == pytest.approx(expected)
+        assert "private" not in str(result)
+
+
+def test_options_for_a_collapsed_result_name_its_merged_classes(path):
+    animals, mapping = ff.evaluate(ROWS, actual="species", predicted="guess"), {"insect": ["ant", "bee"]}
+    animals.collapse(mapping, positive="insect").save(path)
+    options = dict(positive="cat", cost={"fn": 5, "fp": 1}, prevalence=0.1)
+    merged = ROWS.with_columns(pl.col("species", "guess").replace(dict(ant="insect", bee="insect")))
+    expected = ff.evaluate(merged, actual="species", predicted="guess", **options)
+    ff.load(path, **options).save(path)
+    for name in "recall", "precision", "cost":
+        assert ff.load(path)[name].value == pytest.approx(expected[name].value)
+
+
+@pytest.mark.parametrize("more", [{}, {"cluster": "patient"}], ids=list)
+def test_rows_of_no_weight_change_no_tuned_result(path, more):
+    rows = ROWS.with_columns(mass=pl.col("times") * pl.col("mass"))
+    options = dict(actual="sick", score="rounded", weight="mass", by="site", threshold="f1", **more)
+    ff.evaluate(rows, **options).save(path)
+    assert_same(ff.load(path), ff.evaluate(rows, **options))
+    np.testing.assert_allclose(
+        ff.load(path).matrix, ff.evaluate(rows.filter(pl.col("mass") > 0), **options).matrix
+    )
+    assert ff.load(path).groups.rows == dict(rows.group_by("site").len().rows())
+
+
 def test_a_comparison_survives(path):
     result = ff.compare(ROWS, actual="sick", score=["risk", "rival"])
     result.save(path)
@@ -163,7 +205,7 @@ def rewrite(path, document=None, arrays=None):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (dict(document={"version": 2}), "version 2 of the format.*Upgrade"),
+        (dict(document={"version": 3}), "version 3 of the format.*Upgrade"),
         (dict(document={"keys": {}}), "damaged"),
         (dict(document={"models": ["a", "b"]}), "damaged"),
         (dict(arrays={"rows.npy": np.array([1, -1])}), "damaged"),

@@ -145,7 +145,7 @@ def test_curves_match_scikit_learn(decimals, weight):
 def test_the_threshold_table_agrees_with_a_fixed_threshold(options):
     actual, score = scored(decimals=1)
     given = dict(actual=actual, score=score, cost={"fn": 4, "fp": 1}, **options)
-    names = [metric.name for metric in ff.evaluate(**given).metrics if not metric.needs_scores]
+    names = [metric.name for metric in ff.evaluate(**given).metrics if metric.needs in ("labels", "costs")]
     for row in ff.evaluate(**given).curve("thresholds", metrics=names).iter_rows(named=True):
         at = ff.evaluate(**given, threshold=row.pop("threshold"))
         assert row == pytest.approx({name: at[name].value for name in names}, nan_ok=True, abs=1e-9)
@@ -223,7 +223,7 @@ def test_missing_scores():
         pytest.approx(2 / 3),
         2 / 3,
     )
-    assert np.asarray(wrong.matrix).tolist() == [[1, 1, 0], [0, 2, 1]]
+    assert np.asarray(wrong.matrix).tolist() == [[1, 1], [1, 2]]
     assert math.isnan(wrong["brier"].value)
 
 
@@ -235,7 +235,7 @@ def test_one_score_among_many_classes():
     assert math.isnan(beside.metric("roc_auc", average="macro").value)
 
 
-def test_a_found_column_is_left_out_if_the_other_can_serve():
+def test_only_a_found_score_is_left_out():
     rows = {"actual": [0, 0, 1, 1], "predicted": [0, 0, 1, 1], "score": [0.99, 0.6, 0.7, 0.9]}
     with pytest.raises(ff.InputError, match="confidence"):
         ff.evaluate(**rows)
@@ -245,6 +245,6 @@ def test_a_found_column_is_left_out_if_the_other_can_serve():
     result = ff.evaluate(rows)
     assert not result.has_scores
     assert "'score' was left out" in result.notes[0]
-    result = ff.evaluate(rows | {"predicted": [0.1, 0.2, 0.8, 0.9]})
-    assert list(result.columns) == ["actual", "score"]
+    with pytest.raises(ff.InputError, match="'predicted' has fractional numbers"):
+        ff.evaluate(rows | {"predicted": [0.1, 0.2, 0.8, 0.9]})
     assert ff.evaluate(rows | {"score": [0.1, 0.2, 0.8, 0.9]}).columns.keys() == rows.keys()

@@ -35,10 +35,10 @@ def compare(
     threshold: o.Threshold = None,
     cost: o.Cost = None,
     prevalence: o.Prevalence = None,
-    level: o.Level = "0.95",
+    level: o.SavedLevel = None,
     interval: o.Interval = None,
     resamples: o.Resamples = None,
-    seed: o.Seed = 0,
+    seed: o.SavedSeed = None,
     max_scores: o.MaxScores = None,
     everything: o.Everything = False,
     metrics: o.Metrics = None,
@@ -85,4 +85,4 @@ def compare(
         max_scores=max_scores,
         **o.parsed(labels, threshold, cost, prevalence, level),
     )
-    display.show(result_from(fourfold.compare, files, options, interval, resamples))
+    display.show(result_from(fourfold.compare, files, options, interval, resamples), files)

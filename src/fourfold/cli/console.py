@@ -1,5 +1,6 @@
 """Standard output for results, and standard error for everything else."""
 
+import io
 import os
 import re
 import shutil
@@ -30,6 +31,12 @@ def complain(message: str) -> None:
 def discard_output() -> None:
     """What could not be written must not be tried again as Python exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def redirect_as_utf8() -> None:
+    """Output that goes to a file or a pipe is data. Windows would write it in the local code page."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
 
 
 def end_tidily() -> None:

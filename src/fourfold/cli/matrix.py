@@ -1,7 +1,7 @@
 """`fourfold matrix`: a confusion matrix in a file, or pasted in."""
 
+import os
 import sys
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -77,5 +77,7 @@ def matrix(
             "Paste the matrix, and end with Ctrl-D on a new line (on Windows, Ctrl-Z and Enter)."
         )
     table = read_matrix_file(file, sheet, encoding)
-    paths = () if file == "-" else (str(Path(file).expanduser().resolve()),)
-    display.show(of_table(table, rows, options, text=True, paths=paths).with_intervals(interval, resamples))
+    paths = () if file == "-" else (os.path.realpath(os.path.expanduser(file)),)
+    display.show(
+        of_table(table, rows, options, text=True, paths=paths).with_intervals(interval, resamples), [file]
+    )

@@ -67,12 +67,14 @@ Threshold = Annotated[
 ]
 Cost = Annotated[Text, _statistics("What mistakes cost: fn=50,fp=1, or cat:dog=2,dog:cat=5.", "COSTS")]
 Level = Annotated[str, _statistics("The confidence level.", "SHARE")]
+SavedLevel = Annotated[Text, _statistics("The confidence level: 0.95, or that of a saved result.", "SHARE")]
 Interval = Annotated[
     Literal["wilson", "exact", "delong", "bootstrap"] | None,
     _statistics("Use this interval wherever it fits."),
 ]
 Resamples = Annotated[int | None, _statistics("The number of random draws behind an interval.", "N")]
 Seed = Annotated[int, _statistics("For the random draws.", "N")]
+SavedSeed = Annotated[int | None, _statistics("For the random draws: 0, or that of a saved result.", "N")]
 MaxScores = Annotated[
     int | None, _statistics("Distinct scores to keep exactly; more go into bins. 25 million by default.", "N")
 ]
@@ -161,12 +163,12 @@ def threshold(text: str | None) -> float | str | None:
     return int(text) if re.fullmatch(r"\s*[+-]?[0-9]{1,19}\s*", text) else number("threshold", text)
 
 
-def parsed(labels: Text, goal: Text, cost: Text, prevalence: Text, level: str) -> dict[str, Any]:
+def parsed(labels: Text, goal: Text, cost: Text, prevalence: Text, level: Text) -> dict[str, Any]:
     """The options whose text has a structure, as Python takes them."""
     return {
         "labels": items(labels),
         "threshold": threshold(goal),
         "cost": costs(cost),
         "prevalence": numbers("prevalence", prevalence),
-        "level": number("level", level),
+        "level": None if level is None else number("level", level),
     }

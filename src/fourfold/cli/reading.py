@@ -1,14 +1,16 @@
 """From the files on a command line to a result."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
 import fourfold
 from fourfold.cli import console
+from fourfold.errors import InputError
 from fourfold.inputs.source import is_saved
+from fourfold.results.saved import holds_comparison
 from fourfold.views.output import Result
-
-_DEFAULTS = {"level": 0.95, "seed": 0}
+from fourfold.wording import quote
 
 
 def result_from(
@@ -18,10 +20,31 @@ def result_from(
     interval: str | None,
     resamples: int | None,
 ) -> Result:
-    """Saved results are added up, with the options that were given in place of their own."""
+    """An option that is None was not given. Saved results are added up, and keep their own in its place."""
     with console.reading(files):
         if not all(map(is_saved, files)):
-            return entrance(files, **options).with_intervals(interval, resamples)
-        given = options | {"interval": interval, "resamples": resamples}
-        loaded: Result = fourfold.load(files, **{n: v for n, v in given.items() if v != _DEFAULTS.get(n)})
+            return entrance(files, **_given(options)).with_intervals(interval, resamples)
+        from fourfold.inputs.files import expand
+
+        paths = expand(files)
+        if entrance is fourfold.compare:
+            _require_comparisons(paths)
+        loaded: Result = fourfold.load(
+            paths, **_given(options | {"interval": interval, "resamples": resamples})
+        )
+        loaded.provenance.files = tuple(map(os.path.realpath, paths))  # so that no output replaces one
         return loaded
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _require_comparisons(paths: list[str]) -> None:
+    """Saved evaluations would be added up, and a gate would then test their sum."""
+    for path in paths:
+        if not holds_comparison(path):
+            raise InputError(
+                f"{quote(path)} is a saved evaluation of one model, and those cannot be compared. Compare "
+                "the files of predictions, with `id=` if each model has its own."
+            )

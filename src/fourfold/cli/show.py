@@ -25,6 +25,7 @@ from fourfold.views.numbers import visible
 from fourfold.views.output import Result, explained_report, format_of, render, save
 from fourfold.views.report import View, headline
 from fourfold.views.terminal import lay_out, plain
+from fourfold.wording import file_name
 
 FAILED_CHECK = 1
 
@@ -60,8 +61,11 @@ class Display:
         if self.checks:
             conditions_in(self.checks)
 
-    def show(self, result: Result) -> None:
-        """Exits with its own status if a check fails."""
+    def show(self, result: Result, inputs: Sequence[str] = ()) -> None:
+        """Exits with its own status if a check fails. `inputs` are the files as they were typed."""
+        self._paths = {*self.outputs, *map(Path, inputs)}
+        if self.form in ("csv", "markdown"):
+            console.redirect_as_utf8()
         checks = result.check(self.checks) if self.checks else Checks()
         try:
             self._show(result, checks)
@@ -78,7 +82,7 @@ class Display:
             first = result[result.baseline] if isinstance(result, Comparison) else result
             extra = [estimate for text in self.metrics for estimate in look_up(first, text)]
             view = View(self.everything, extra, self.normalize, self.curve, checks)
-            view = replace(view, command=["fourfold", *sys.argv[1:]])
+            view = replace(view, command=["fourfold", *map(self._without_folder, sys.argv[1:])])
             explained = self._explained(first, extra)
             kinds = dict(zip(self._figures, cycle(self.plots)))
             with warnings.catch_warnings(record=True) as caught:
@@ -98,6 +102,14 @@ class Display:
                 console.complain(note)
             for explanation in explained:
                 print(f"\n{console.as_flags(str(explanation))}", file=sys.stderr)
+
+    def _without_folder(self, word: str) -> str:
+        """A word of the command, as a report that others will read may show it."""
+        for flag in "", "--output=", "-o":
+            path = word.removeprefix(flag)
+            if path and Path(path) in self._paths:
+                return flag + file_name(path)
+        return word
 
     def _drawing(self, view: View, kind: str | None) -> View:
         """`--metric` says what the figures of intervals show."""

@@ -41,6 +41,8 @@ class PairedScores:
                 found = Contrast.normal(value, math.sqrt(variance), method, prefix + "delong")
         else:
             drawn = second.changes(question, method) - first.changes(question, method)
+            if np.isnan(drawn).all():
+                return Contrast.absent("It is undefined in every resample.")
             rankings = first.scores.rankings(first.scores.targets(question)[0])
             rarer = sum(min(each.positive.rows, each.negative.rows) for each in rankings)
             count, name = max(min(first.blocks.count, rarer), 2), prefix + "dirichlet"

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inference.question import Question
+from fourfold.inputs.precision import nearest_bfloat16
 from fourfold.inputs.threads import side_by_side
 from fourfold.metrics.catalogue import UndefinedError
 from fourfold.metrics.forecasts import Forecasts
@@ -32,6 +35,7 @@ class Scores:
     objection: str | None = None  # why the scores are not probabilities
     shares: Floats | None = None  # the classes' shares, if the entries have been re-weighted to them
     bins: Bins | None = None  # None if the scores are exact
+    bfloat16: bool = False  # whether they came in that precision
     _rankings: dict[int, Ranking] = field(default_factory=dict, init=False)
 
     @property
@@ -50,6 +54,17 @@ class Scores:
     def amounts(self) -> tuple[Floats | None, Floats | None]:
         amount = self.entries.amount
         return None if amount is None else amount.astype(float, copy=False), self.entries.squares
+
+    def in_precision(self, threshold: Any) -> Any:
+        """A threshold as the scores' own type holds it, so that a 32-bit 0.7 is at the threshold 0.7."""
+        kind = self.block.dtype
+        if kind.kind != "f":
+            return math.ceil(threshold) if math.isfinite(threshold) else threshold
+        with np.errstate(over="ignore"):
+            # The lower of the two, since bins may have rounded a score down to the threshold itself.
+            return kind.type(
+                min(threshold, float(nearest_bfloat16(threshold))) if self.bfloat16 else threshold
+            )
 
     def weighted_to(self, shares: Floats) -> Scores:
         entries = self.entries

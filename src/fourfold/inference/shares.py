@@ -11,7 +11,7 @@ from fourfold.inference.blocks import renumbered
 from fourfold.inference.proportions import effective_rows, proportion_bounds
 from fourfold.inference.question import Bounds, Method, Question
 from fourfold.metrics.outcomes import Outcomes
-from fourfold.metrics.overall import accuracy, error_rate
+from fourfold.metrics.overall import accuracy, error_rate, invalid_rate
 from fourfold.summaries.entries import Entries
 
 
@@ -23,7 +23,7 @@ def membership(question: Question, actual: Ints, predicted: Ints) -> tuple[Float
     if question.classes is not None:
         (position,) = question.classes
         outcome = 2 * (actual != position) + (predicted != position)
-    elif metric in (accuracy, error_rate):
+    elif metric in (accuracy, error_rate, invalid_rate):
         outcome = (actual != predicted).astype(np.intp)
     else:
         return None
@@ -53,7 +53,7 @@ class Shares:
             np.bincount(group, each * by, groups) for by in (amount, variance) for each in inside
         ]
         found = cls(sums[0], sums[1], sums[1] if cells.squares is None else effective_rows(*sums))
-        if "cluster" in cells.codes:
+        if "cluster" in cells.codes and len(cells):
             found.rows = np.fmin(found.rows, found._clustered_rows(cells, *inside, method))
         return found
 

@@ -31,14 +31,6 @@ _AT_A_TIME = 1 << 16
 _MOST_SHUFFLED = 50_000  # rows of a class; more are dealt independently, which stratifies as well
 
 
-def in_precision(threshold: Any, scores: Array) -> Any:
-    """A threshold as the scores' own type holds it, so that a 32-bit 0.7 is at the threshold 0.7."""
-    if scores.dtype.kind != "f":
-        return math.ceil(threshold) if math.isfinite(threshold) else threshold
-    with np.errstate(over="ignore"):
-        return scores.dtype.type(threshold)
-
-
 def as_float(scores: Array) -> Floats:
     """Scores as people would write them."""
     narrow = scores.dtype.kind == "f" and scores.dtype.itemsize < 8 and scores.size <= 100_000
@@ -57,7 +49,8 @@ class Goal:
     def parse(cls, text: str, has_costs: bool) -> Goal:
         condition = Condition.parse(text) if set(text) & set("<>\u2264\u2265") else None
         metric, options = (condition.metric, condition.arguments) if condition else parse_request(text)
-        if metric.needs_scores or options.keys() - metric.options.keys() or not (condition or metric.better):
+        of_one_table = metric.needs in ("labels", "costs") and options.keys() <= metric.options.keys()
+        if not of_one_table or not (condition or metric.better):
             raise InputError(
                 f"`threshold=` cannot be chosen by {quote(text)}. Give a number, a metric of the positive "
                 "class such as 'youden', 'f1' or 'cost', or a condition such as 'recall>=0.9'."

@@ -14,6 +14,7 @@ from fourfold.arrays import Array, Mask
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.names import choose_columns, is_number, option_of
+from fourfold.inputs.precision import is_bfloat16
 from fourfold.inputs.threads import map_large
 from fourfold.inputs.vectors import Block, as_labels, as_numbers, is_a, row_at
 from fourfold.wording import quote
@@ -32,6 +33,7 @@ class Rows:
     place: Callable[[int], str] = row_at
     text: bool = False  # whether a cell's type has to be read from its spelling
     notes: list[str] = field(default_factory=list)
+    bfloat16: set[str] = field(default_factory=set)  # the numbers that came in that precision
 
     def first_row(self, wanted: Mapping[str, Collection[Any]]) -> str | None:
         """Where each of these roles first holds one of its values. For scores, that is a missing one."""
@@ -74,6 +76,9 @@ def from_columns(given: Mapping[str, Any], columns: dict[str, str]) -> Rows:
                 f"{len(column):,}."
             )
         (rows.numbers if is_number(role) else rows.labels)[role] = column
+        original = given[role]
+        if is_number(role) and (original.bfloat16 if isinstance(original, Block) else is_bfloat16(original)):
+            rows.bfloat16.add(role)
     return rows
 
 

@@ -11,7 +11,7 @@ from fourfold.errors import InputError
 from fourfold.inputs.names import option_of
 from fourfold.inputs.rows import Rows, as_frame, from_columns, from_frame, is_name
 from fourfold.inputs.vectors import is_a
-from fourfold.wording import quote
+from fourfold.wording import file_name, quote
 
 if TYPE_CHECKING:
     from fourfold.inputs.engines import Engine
@@ -43,6 +43,12 @@ class Source:
     def first_row(self, wanted: Mapping[str, Collection[Any]]) -> str | None:
         """Where each of these roles first holds one of its values."""
         return next(filter(None, (part.first_row(wanted) for part in self.parts)), None)
+
+    def without_folders(self, message: str) -> str:
+        """A refusal, fit to be a note in a report that others will read."""
+        for path in (getattr(part, "source", "") for part in self.parts):
+            message = message.replace(quote(path), quote(file_name(path))) if path else message
+        return message
 
     def detached(self) -> Source:
         return Source([], self.columns, self.is_file, self.text, self.paths, self.notes)

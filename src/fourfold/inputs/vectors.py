@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +20,7 @@ from fourfold.inputs.coded import (
     most_values,
 )
 from fourfold.inputs.names import NA_WORDS
+from fourfold.inputs.precision import is_bfloat16
 from fourfold.wording import quote
 
 if TYPE_CHECKING:
@@ -54,10 +55,11 @@ def as_numbers(column: Any, title: str) -> Array:
     if is_a(vector, "pyarrow", "Array", "ChunkedArray"):
         vector = _polars_series(vector)
     if is_a(vector, "numpy.ma", "MaskedArray"):
-        vector = vector.astype(float).filled(np.nan)
+        vector = _with_nan(vector)
+    if hasattr(vector, "iloc") and hasattr(vector.dtype, "numpy_dtype") and vector.dtype.kind == "f":
+        vector = vector.to_numpy(vector.dtype.numpy_dtype, na_value=np.nan)  # pandas' nullable floats
     if isinstance(vector, list | tuple):
-        whole = all(type(value) is int and abs(value) < 1 << 63 for value in vector)  # which floats could tie
-        vector = np.fromiter(vector, np.int64 if whole else object, len(vector))
+        vector = _list_of_numbers(vector)
     numbers = np.asarray(vector)
     if numbers.ndim > 1:
         raise not_single_labels(title)
@@ -65,10 +67,32 @@ def as_numbers(column: Any, title: str) -> Array:
         return numbers
     if numbers.dtype.kind in "cmM":
         raise InputError(f"{title} must hold real numbers, not {numbers.dtype} values.")
-    with suppress(TypeError, ValueError):
-        if not (len(numbers) and hasattr(numbers[0], "detach")):
+    first = next((value for value in numbers if value is not None), None)
+    if numbers.dtype != object or not hasattr(first, "dtype"):
+        with suppress(TypeError, ValueError, RuntimeError):
             return numbers.astype(float)
-    return np.array([_number(value, title, row) for row, value in enumerate(numbers.tolist())])
+    values = numbers.tolist()
+    return np.array([_number(value, title, row) for row, value in enumerate(values)], _precision_of(values))
+
+
+def _precision_of(values: list[Any]) -> Any:
+    """The type of float that all these tensors or NumPy scalars have, or else 64 bits."""
+    kinds = {getattr(from_tensor(value), "dtype", np.dtype(float)) for value in values if value is not None}
+    kind = kinds.pop() if len(kinds) == 1 else np.dtype(float)
+    return kind if kind.kind == "f" else float
+
+
+def _with_nan(masked: Any) -> Array:
+    filled: Array = (masked if masked.dtype.kind == "f" else masked.astype(float)).filled(np.nan)
+    return filled
+
+
+def _list_of_numbers(values: Sequence[Any]) -> Array:
+    kinds = set(map(type, values))
+    if kinds <= {int} and all(abs(value) < 1 << 63 for value in values):  # which floats could tie
+        return np.fromiter(values, np.int64, len(values))
+    kind = kinds.pop() if len(kinds) == 1 else object
+    return np.fromiter(values, kind if issubclass(kind, float | np.floating) else object, len(values))
 
 
 def _number(value: Any, title: str, row: int) -> float:
@@ -89,28 +113,38 @@ class Block(NamedTuple):
     """A score for each class, shaped (row, class)."""
 
     values: Array
+    bfloat16: bool = False
 
     @classmethod
     def of(cls, table: Any) -> Block | None:
         """None for anything but rows of two or more numbers."""
-        table = from_tensor(table)
+        bfloat16, table = is_bfloat16(table), from_tensor(table)
         if is_a(table, "numpy.ma", "MaskedArray") and table.ndim == 2:
-            table = table.astype(float).filled(np.nan)
+            table = _with_nan(table)
         elif hasattr(table, "toarray"):
             table = table.toarray()
         elif _is_series_of_rows(table):
             table = table.to_numpy(zero_copy_only=False) if hasattr(table, "type") else table.to_numpy()
             table = table if table.ndim == 2 else table.tolist()
         if isinstance(table, list | tuple):
-            if not (table and np.ndim(table[0]) == 1 and len(table[0]) > 1):
+            first: Any = _without_tensors(table[0]) if table else 0
+            if np.ndim(first) != 1 or len(first) < 2:
                 return None
+            table = table if first is table[0] else [*map(_without_tensors, table)]
         elif len(getattr(table, "shape", ())) != 2 or table.shape[1] < 2:
             return None
         try:
             values = np.asarray(table)
-            return cls(values if values.dtype.kind in "biuf" else values.astype(float))
+            return cls(values if values.dtype.kind in "biuf" else values.astype(float), bfloat16)
         except (TypeError, ValueError):
             raise InputError("`score=` must hold numbers, and as many in each row.") from None
+
+
+def _without_tensors(row: Any) -> Any:
+    """NumPy cannot convert a tensor that requires grad, or one on another device."""
+    if isinstance(row, list | tuple) and row and hasattr(row[0], "detach"):
+        return [*map(from_tensor, row)]
+    return from_tensor(row)
 
 
 def _is_series_of_rows(column: Any) -> bool:

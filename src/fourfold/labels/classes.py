@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from fourfold.errors import InputError
+from fourfold.labels.digests import Digest
 from fourfold.labels.spelling import Key, answer_pair, folded, key_as_typed, key_of, keys_of
 from fourfold.wording import listing, quote
 
@@ -24,7 +25,13 @@ class Classes:
     keys: list[Key]
     positive: int | None = None
     ordered: bool = False  # whether the order is a scale, and not merely alphabetical
-    listed: bool = False  # whether the user gave them
+    listed: bool = False  # whether averages also run over the classes that are only predicted
+    strays: frozenset[int] = frozenset()  # the positions of answers that have a column but are no class
+
+    @property
+    def proper(self) -> list[Any]:
+        """The labels without the strays."""
+        return [label for position, label in enumerate(self.labels) if position not in self.strays]
 
     @cached_property
     def positions(self) -> dict[Key, int]:
@@ -45,7 +52,9 @@ class Classes:
         alike = self._by_folded_key.get(folded(key), [])
         if len(alike) == 1 and len(key) > 1:
             return alike[0]
-        return self._by_text.get(key) if isinstance(key, str) else None
+        if key in self._by_text:
+            return self._by_text[key]
+        return self.positions.get(Digest.of(label)) if self._by_text else None
 
     def stripped(self, names: Sequence[str]) -> list[str]:
         """Score columns' names without what they all start with, such as p_, unless they are classes."""
@@ -56,7 +65,7 @@ class Classes:
 
     @cached_property
     def _by_text(self) -> dict[str, int]:
-        """Dates and the like, which a column's name or a command can only spell."""
+        """Dates, digests and the like, which a column's name or a command can only spell."""
         return {str(key): at for at, key in enumerate(self.keys) if not isinstance(key, str | int | float)}
 
     @cached_property
@@ -85,24 +94,37 @@ class Classes:
     def collapse(self, mapping: Mapping[Any, Any], positive: Any) -> tuple[Classes, list[int]]:
         """The merged classes, and where each present class goes."""
         targets: dict[int, Any] = {}
-        for name, value in mapping.items():
-            is_group = isinstance(value, list | tuple | set | frozenset | range)
-            for old, new in [(member, name) for member in value] if is_group else [(name, value)]:
-                if key_of(new) is None:
-                    raise InputError(f"`collapse` needs a name for the class that {quote(old)} goes into.")
-                if targets.setdefault(self.position(old, "`collapse`"), new) != new:
-                    raise InputError(f"`collapse` puts {quote(old)} into two classes.")
+        for old, new in merges_in(mapping):
+            if key_of(new) is None:
+                raise InputError(f"`collapse` needs a name for the class that {quote(old)} goes into.")
+            if targets.setdefault(self.position(old, "`collapse`"), new) != new:
+                raise InputError(f"`collapse` puts {quote(old)} into two classes.")
         renamed = [targets.get(position, label) for position, label in enumerate(self.labels)]
         keys = keys_of(renamed)
         labels = dict(zip(keys, renamed, strict=True))
-        merged = Classes(list(labels.values()), list(labels), listed=self.listed)
-        moves = [merged.positions[key] for key in keys]
-        merged.ordered = self.ordered and moves == sorted(moves)
-        pair = answer_pair(merged.keys)
+        proper = {key for at, key in enumerate(keys) if at in targets or at not in self.strays}
+        if positive is None and self.positive is not None:
+            positive = renamed[self.positive]
+        elif positive is None and (pair := answer_pair(list(proper))) and pair[1] in proper:
+            positive = labels[pair[1]]
         if positive is not None:
-            merged.positive = merged.position(positive, "`positive=`")
-        elif self.positive is not None:
-            merged.positive = moves[self.positive]
-        elif pair:
-            merged.positive = merged.positions.get(pair[1])
+            every = Classes(list(labels.values()), list(labels))
+            proper.add(every.keys[every.position(positive, "`positive=`")])
+            if len(proper) == 2:  # then any other answer is wrong, as it is without merging
+                labels = {key: label for key, label in labels.items() if key in proper}
+
+        strays = frozenset(at for at, key in enumerate(labels) if key not in proper)
+        merged = Classes(list(labels.values()), list(labels), listed=self.listed, strays=strays)
+        moves = [merged.positions.get(key, len(labels)) for key in keys]
+        merged.ordered = self.ordered and moves == sorted(moves)
+        merged.positive = None if positive is None else merged.position(positive, "`positive=`")
         return merged, moves
+
+
+def merges_in(mapping: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
+    """Each old class with its new one, from {"pet": ["cat", "dog"]} or {"cat": "pet", "dog": "pet"}."""
+    for name, value in mapping.items():
+        if isinstance(value, list | tuple | set | frozenset | range):
+            yield from ((member, name) for member in value)
+        else:
+            yield name, value

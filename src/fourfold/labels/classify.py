@@ -14,6 +14,7 @@ from fourfold.inputs.vectors import from_tensor
 from fourfold.labels import rules
 from fourfold.labels.classes import Classes
 from fourfold.labels.columns import Columns
+from fourfold.labels.digests import Digest, shown
 from fourfold.labels.grouping import Grouping, number_clusters
 from fourfold.labels.spelling import TRUTH, Key, answer_pair, in_order, key_as_typed, key_of, plain, tidy
 from fourfold.summaries.counts import Counts
@@ -59,8 +60,17 @@ class Classified:
     groups: Grouping | None = None
 
 
-def classify(counts: Counts, options: LabelOptions, source: Source, scored: Sequence[str] = ()) -> Classified:
-    """`scored` names the classes that have a score column, which need not occur."""
+def classify(
+    counts: Counts,
+    options: LabelOptions,
+    source: Source,
+    scored: Sequence[str] = (),
+    mentioned: Sequence[Any] = (),
+) -> Classified:
+    """`scored` names the classes that have a score column, which need not occur.
+
+    An answer that is `mentioned`, as in a matrix of costs, is a class even if it is never the actual one.
+    """
     if (
         options.labels is None
         and options.positive is None
@@ -70,6 +80,8 @@ def classify(counts: Counts, options: LabelOptions, source: Source, scored: Sequ
         return plainly
     columns = Columns(counts, source, options.labels)
     listed = columns.listed
+    named = {*_scored_classes(columns, scored), *map(columns.key_of, mentioned)}
+    renamed = rules.settle_digests(columns, named | {columns.key_of(options.positive)}, options.case)
     words = [key for key in columns.everywhere() if type(key) is str]
     rules.read_na_words(columns, words, options.na, listed)
     rules.leave_out_unknown_truth(columns)
@@ -80,13 +92,15 @@ def classify(counts: Counts, options: LabelOptions, source: Source, scored: Sequ
         rules.refuse_ids(columns)
     if UNSCORED in counts.keys:
         rules.settle_unscored(columns, options.missing)
-    renamed = rules.merge_letter_case(columns, options.case, listed) if words else {}
+    if words:
+        renamed |= rules.merge_letter_case(columns, options.case, listed)
     for role in columns.predictions:
         rules.refuse_other_vocabulary(columns, role, listed)
 
-    classes = (
-        _listed_classes(columns, listed) if listed else _found_classes(columns, renamed, options, scored)
-    )
+    if listed:
+        classes = _listed_classes(columns, listed)
+    else:
+        classes = _found_classes(columns, renamed, options.positive, scored, mentioned)
     if options.positive is not None:
         classes.positive = classes.position(options.positive, "`positive=`")
     elif pair := answer_pair(classes.keys):
@@ -130,33 +144,82 @@ def refuse_unlisted(columns: Columns, outside: set[Key]) -> None:
 
 def _listed_classes(columns: Columns, listed: dict[Key, Any]) -> Classes:
     refuse_unlisted(columns, columns.occurring("actual") - listed.keys())
-    for role in columns.predictions:
-        if outside := columns.occurring(role) - listed.keys() - {None}:
-            rows = counted(columns.rows(columns.holding(role, outside)), "prediction is", "predictions are")
-            columns.notes.append(f"{rows} outside `labels=`, so wrong: {listing(sorted(outside, key=str))}.")
+    _note_other_answers(columns, listed.keys())
     return Classes(_names(columns, list(listed), listed), list(listed), ordered=True, listed=True)
 
 
+def _note_other_answers(columns: Columns, classes: Set[Key]) -> None:
+    """Notes go into every report, so they quote no answer that is outside `labels=`."""
+    for role in columns.predictions:
+        outside = columns.occurring(role) - classes - {None}
+        if not outside:
+            continue
+        rows = counted(columns.rows(columns.holding(role, outside)), "prediction is", "predictions are")
+        if columns.listed:
+            note = f"{rows} outside `labels=`, so wrong. An HTML report embeds their text with `show=`."
+        else:
+            note = f"{rows} neither of the two classes, so wrong: {listing(sorted(outside, key=str))}."
+        columns.notes.append(note if len(columns.predictions) == 1 else f"{_owner(columns, role)}: {note}")
+
+
+def _owner(columns: Columns, role: str) -> str:
+    model = f"Model {int(role.removeprefix('predicted_')) + 1}"
+    return f"{model}, {quote(columns.source.columns[role])}" if role in columns.source.columns else model
+
+
+def _scored_classes(columns: Columns, scored: Sequence[str]) -> set[Key]:
+    """The classes that score columns are named for, whether they occur or not."""
+    if not scored:
+        return set()
+    keys = [key for key in columns.everywhere() if type(key) is not Digest]
+    occurring, found = Classes(keys, keys), set()
+    for name in occurring.stripped(scored):
+        position = occurring.find(name)
+        found.add(columns.key_of(name) if position is None else keys[position])
+    return found - {None}
+
+
 def _found_classes(
-    columns: Columns, renamed: Mapping[Key, Key], options: LabelOptions, scored: Sequence[str]
+    columns: Columns,
+    renamed: Mapping[Key, Key],
+    positive: Any,
+    scored: Sequence[str],
+    mentioned: Sequence[Any],
 ) -> Classes:
-    found = columns.everywhere()
-    if scored:
-        occurring = Classes(list(found), list(found))
-        found |= {key_of(name) for name in occurring.stripped(scored) if occurring.find(name) is None} - {
-            None
-        }
+    known = columns.occurring("actual") | _scored_classes(columns, scored)
+    found = columns.everywhere() | known
     levels = _levels(columns, renamed, found)
+    strays = found - known
+    if strays:
+        known |= _among(strays, [positive, *mentioned])
+        if len(known) == 1:  # one actual class cannot show what the second is called
+            partners = {key for key in strays if answer_pair([*known, key])}
+            known |= strays if len(strays - known) == 1 else partners
+        strays -= known
+    has_positive = positive is not None or (len(levels) <= 2 and answer_pair(list(known)))
+    if strays and len(known) == 2 and has_positive:
+        _note_other_answers(columns, known)
+        found, strays = known, set()
+        levels = {key: level for key, level in levels.items() if key in known}
+
     keys = [*levels, *in_order(found - levels.keys())]
-    ordered = len(keys) == len(levels) if levels else not any(isinstance(key, str) for key in keys)
+    ordered = len(keys) == len(levels) if levels else not any(isinstance(key, str | Digest) for key in keys)
     if len(levels) < 2 and (pair := answer_pair(keys)):
         keys = list(pair)
     spelled = dict(levels)
-    if len(keys) == 1 and options.positive is not None and Classes(keys, keys).find(options.positive) is None:
-        spelled[key_of(options.positive)] = plain(options.positive)
-        keys = in_order({*keys, key_of(options.positive)} - {None})
-        columns.notes.append(f"The positive class, {quote(options.positive)}, never occurs.")
-    return Classes(_names(columns, keys, spelled), keys, ordered=ordered)
+    if len(keys) == 1 and positive is not None and Classes(keys, keys).find(positive) is None:
+        spelled[key_of(positive)] = plain(positive)
+        keys = in_order({*keys, key_of(positive)} - {None})
+        columns.notes.append(f"The positive class, {quote(positive)}, never occurs.")
+    positions = frozenset(at for at, key in enumerate(keys) if key in strays and key not in levels)
+    return Classes(_names(columns, keys, spelled), keys, ordered=ordered, strays=positions)
+
+
+def _among(keys: set[Key], names: Sequence[Any]) -> set[Key]:
+    """Those of the keys that are named."""
+    candidates = Classes(list(keys), list(keys))
+    positions = (candidates.find(name) for name in names if name is not None)
+    return {candidates.keys[position] for position in positions if position is not None}
 
 
 def _levels(columns: Columns, renamed: Mapping[Key, Key], found: set[Key]) -> dict[Key, Any]:
@@ -181,7 +244,7 @@ def _names(columns: Columns, keys: list[Key], spelled: Mapping[Key, Any]) -> lis
     """What each class is called. A number keeps the form it has in `actual`: 1, True or "1"."""
     numbers = {key for key in keys if type(key) in (int, float)}
     if not numbers:
-        return list(keys)
+        return [*map(shown, keys)]
     forms: dict[Key, list[Any]] = {}
     for role in columns.keys:
         own: dict[Key, list[Any]] = {}
@@ -205,4 +268,4 @@ def _names(columns: Columns, keys: list[Key], spelled: Mapping[Key, Any]) -> lis
         texts = [tidy(raw) for raw in forms.get(key, [spelled.get(key)]) if isinstance(raw, str)]
         return min(texts, key=lambda text: (len(text), text), default=str(value)) if as_text else value
 
-    return [name(key) if key in numbers else key for key in keys]
+    return [name(key) if key in numbers else shown(key) for key in keys]

@@ -8,6 +8,7 @@ from fourfold.inputs.coded import SURELY_IDS
 from fourfold.inputs.names import NA_WORDS
 from fourfold.inputs.rows import UNSCORED
 from fourfold.labels.columns import Columns
+from fourfold.labels.digests import Digest, private_answers, revealed
 from fourfold.labels.spelling import (
     SYNONYMS,
     Key,
@@ -25,6 +26,30 @@ _MISSING_REMEDY = (
     'Count such rows as errors with `missing="wrong"`, or leave them out with `missing="drop"`, '
     "which flatters the model."
 )
+
+
+def settle_digests(columns: Columns, named: set[Key], case: str | None) -> dict[Key, Key]:
+    """Hide the long answers that are no class, and restore the hidden ones whose text is now known.
+
+    `named` holds the classes that options name. Returns what was renamed.
+    """
+    answers = {key for role in columns.predictions for key in columns.keys[role]}
+    classes = ({*columns.keys["actual"], *columns.listed} | named) - {None}
+    # With `labels=`, other answers share one column and so are never named.
+    renamed: dict[Key, Key] = {} if columns.listed else dict(private_answers(answers, classes, listed=False))
+    if digests := {key for key in answers if type(key) is Digest}:
+        shown = answers - digests - renamed.keys() - {None}
+        alike = (key for key in classes if _merges_spellings(columns, key, case))
+        renamed |= revealed(digests, classes | shown, alike)
+    if renamed:
+        columns.rename(renamed)
+    return renamed
+
+
+def _merges_spellings(columns: Columns, key: Key, case: str | None) -> bool:
+    if numeric_value(key) is not None:
+        return columns.key_of is key_of
+    return case == "merge" or (case is None and len(str(key)) > 1)
 
 
 def read_na_words(columns: Columns, words: list[str], na: str | None, listed: Collection[Key]) -> None:
@@ -124,6 +149,8 @@ def refuse_scores(columns: Columns, role: str, listed: Collection[Key]) -> None:
 def refuse_other_vocabulary(columns: Columns, role: str, listed: Collection[Key]) -> None:
     """Columns that name their classes in different ways would make every row an error."""
     actual, predicted = columns.occurring("actual"), columns.occurring(role) - {None}
+    if listed:  # a hash does not say whether its answer was a word or a number
+        predicted = {key for key in predicted if type(key) is not Digest}
     raw_types = {type(raw) for each in ("actual", role) for raw in columns.counts.keys[each].values}
     if not predicted or (len(raw_types) == 1 and not actual.isdisjoint(predicted)):
         return
@@ -168,6 +195,8 @@ def merge_letter_case(columns: Columns, case: str | None, listed: Collection[Key
         if len(declared) > 1:
             continue
         in_actual = [key for key in spellings if key in columns.occurring("actual")]
+        if listed and not declared and not in_actual:  # all are wrong alike, and no note may quote them
+            continue
         if len(in_actual) > 1 and case is None and not is_answer(spellings[0]):
             rarest = min(in_actual, key=lambda key: columns.rows(columns.holding("actual", {key})))
             raise columns.refusal(

@@ -18,6 +18,7 @@ from fourfold.labels import rules
 from fourfold.labels.classes import Classes
 from fourfold.labels.classify import LabelOptions
 from fourfold.labels.columns import Columns
+from fourfold.labels.digests import Digest, private_answers, shown
 from fourfold.labels.spelling import Key, in_order, is_fractional, key_of, numeric_value, plain, tidy
 from fourfold.summaries.counts import Counts, concatenate
 from fourfold.summaries.tagged import Tagged, indicators
@@ -45,6 +46,9 @@ def classify_tags(
         rules.read_na_words(columns, words, options.na, listed)
         _refuse_other_things(columns, tags, listed)
     rules.merge_letter_case(columns, options.case, listed)
+    public = [*listed, *columns.keys["actual"]]
+    if not tags["predicted"].is_matrix:
+        columns.rename(private_answers(columns.keys["predicted"], public, bool(listed)))
     classes = _classes(columns, tags, listed)
 
     matrices = []
@@ -167,8 +171,6 @@ def _classes(columns: Columns, tags: Mapping[str, Tags], listed: Mapping[Key, An
     # A number is text if it came as text, unless a file has only numbers.
     raws = {key: plain(raw) for role in ROLES[::-1] for raw, key in columns.spellings(role)} | dict(listed)
     as_read = not columns.source.is_file or any(isinstance(key, str) for key in keys)
-    names = [
-        tidy(raws[key]) if as_read and not isinstance(key, str) and isinstance(raws[key], str) else key
-        for key in keys
-    ]
+    texts = {key: tidy(raw) for key, raw in raws.items() if as_read and isinstance(raw, str)}
+    names = [shown(key) if isinstance(key, str | Digest) else texts.get(key, key) for key in keys]
     return Classes(names, keys, listed=bool(declared))

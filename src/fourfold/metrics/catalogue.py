@@ -17,7 +17,7 @@ from fourfold.errors import InputError
 from fourfold.wording import listing, quote, require_choice, suggestion
 
 Kind = Literal["count", "proportion", "ratio", "area", "maximum", "other"]
-Needs = Literal["labels", "costs", "ranking", "probabilities", "rows"]
+Needs = Literal["labels", "costs", "validity", "ranking", "probabilities", "rows"]
 Formula = Callable[..., Any]
 
 CATALOGUE: dict[str, Metric] = {}
@@ -62,7 +62,7 @@ class Metric:
 
     @property
     def needs_scores(self) -> bool:
-        return self.needs not in ("labels", "costs")
+        return self.needs not in ("labels", "costs", "validity")
 
     def check_options(self, options: Mapping[str, Any]) -> None:
         for option in options:
@@ -100,9 +100,10 @@ def metric(
         formula: The formula as people write it.
         bounds: The least and the greatest value. Intervals stay inside.
         better: Which way is better, if either.
-        needs: What the function takes. "labels" and "costs" get `Outcomes`; "ranking" gets the `Steps`
-            of one class; "probabilities" gets `Forecasts`, and so does "rows", which returns a
-            value for each row, of which the metric is the mean.
+        needs: What the function takes. "labels" and "costs" get `Outcomes`, and so does "validity", in
+            which any class is a right answer; "ranking" gets the `Steps` of one class; "probabilities"
+            gets `Forecasts`, and so does "rows", which returns a value for each row, of which the
+            metric is the mean.
         per_class: If true, the function works on each class by itself and returns (..., class).
             If not, it sums over the last axis and returns (...).
         kind: Sets the default interval. A "proportion" returns two counts of rows, the part and

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fourfold.arrays import Floats
-from fourfold.metrics.averages import average
+from fourfold.metrics.averages import mean_over
 from fourfold.metrics.catalogue import UndefinedError, metric
 from fourfold.metrics.outcomes import Outcomes
 from fourfold.metrics.per_class import CARET, FAWCETT, Share, recall
@@ -38,6 +38,20 @@ def error_rate(c: Outcomes) -> Share:
 
 
 @metric(
+    needs="validity",
+    title="Invalid answers",
+    formula="answers that are missing or no class / N",
+    kind="proportion",
+    better="lower",
+    source="Bossuyt and others (2015), STARD 2015, items 15 and 16 on indeterminate and missing results",
+)
+def invalid_rate(c: Outcomes) -> Share:
+    """The share of all predictions that were missing or were none of the classes."""
+    invalid = _sum(c.fn)
+    return invalid, invalid + _sum(c.tp)
+
+
+@metric(
     aliases=["mean_recall"],
     formula="mean(TP / (TP + FN))",
     percent=True,
@@ -48,7 +62,7 @@ def error_rate(c: Outcomes) -> Share:
 )
 def balanced_accuracy(c: Outcomes) -> Floats:
     """The mean of the classes' recalls, so that a rare class counts as much as a common one."""
-    return average(recall, c, "macro")
+    return mean_over(recall(c), c.averaged & (c.actual != 0))
 
 
 @metric(

@@ -13,7 +13,8 @@ from fourfold.wording import quote
 
 _REQUEST = re.compile(r"([^\[\]]+)(?:\[(.*)\])?", re.DOTALL)
 _CONDITION = re.compile(
-    r"(.+)(?<![<>])([<>]=?)\s*([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)\s*(%?)\s*", re.DOTALL
+    r"(.+)(?<![<>])([<>]=?)\s*([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)\s*(%|points?)?\s*",
+    re.DOTALL,
 )
 _PARTS = ("value", "low", "high", "drop")
 _LONGEST = 500
@@ -57,6 +58,7 @@ class Condition:
     part: str  # "value", "low", "high" or "drop"
     comparison: str
     limit: float
+    in_percent: bool  # whether the limit was written with a percent sign, or in points
 
     @classmethod
     def parse(cls, text: str) -> "Condition":
@@ -77,7 +79,7 @@ class Condition:
                 f"{metric.name} lies between {metric.bounds[0]:g} and {metric.bounds[1]:g}, so {match[3]} "
                 "is no limit for it. Write a share as 0.9 or 90%."
             )
-        return cls(text.strip(), metric, arguments, part, match[2], limit)
+        return cls(text.strip(), metric, arguments, part, match[2], limit, bool(match[4]))
 
     @property
     def is_floor(self) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from copy import copy
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ from fourfold.labels import rules
 from fourfold.labels.classify import LabelOptions, refuse_unlisted
 from fourfold.labels.columns import Columns
 from fourfold.labels.spelling import folded, key_of, plain
-from fourfold.results.evaluate import request_for
+from fourfold.results.evaluate import request_for, result_of, result_of_found
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.merging import Shard, agreed, joined, pile_for
 from fourfold.results.recipe import Options, Recipe
@@ -33,7 +35,8 @@ class Accumulator:
     """Takes rows batch by batch, and gives what one call to `evaluate` on all of them would.
 
     The options are those of `evaluate`. Scores are kept exactly unless `max_scores=` limits how many
-    distinct ones may be; past that, they go into bins. Accumulators can be pickled, and added with `+`.
+    distinct ones may be; past that, they go into bins. Accumulators can be pickled, added with `+`, and
+    updated from several threads.
     """
 
     def __init__(
@@ -54,13 +57,16 @@ class Accumulator:
         of_labels = LabelOptions(labels, positive, missing, case, na)
         self._options = Options(of_labels, Method(level, seed), threshold, cost, prevalence, max_scores)
         self._listed = {key_of(label) for label in of_labels.labels or ()}
+        self._lock = RLock()
         self.reset()
 
     def reset(self) -> None:
         """Forget the rows, and keep the options."""
-        self._pile, self._source = pile_for(self._options), Source()
-        self._waiting: list[tuple[Array, Array]] = []
-        self._takes_any_integers = False
+        with self._lock:
+            self._pile, self._source = pile_for(self._options), Source()
+            self._waiting: list[tuple[Array, Array]] = []
+            self._takes_any_integers = False
+            self._has_named_columns = False  # whether a batch has named its predictions or its scores
 
     def update(
         self,
@@ -92,14 +98,16 @@ class Accumulator:
             source = rows.source(request.given)
             summary = summarise(source, request, options.limit)
             self._screen(summary, source)
-        whole = self._source if data is None else self._joined(source.detached())
-        self._pile.add(summary)
-        self._source, self._takes_any_integers = whole, is_bare and not self._listed
+        with self._lock:  # only for the adding, so that threads count their batches side by side
+            whole = self._source if data is None else self._joined(source.detached())
+            self._pile.add(summary)
+            self._source, self._takes_any_integers = whole, is_bare and not self._listed
+            self._has_named_columns |= predicted is not None or score is not None
 
     def result(self) -> Evaluation:
         """The evaluation of all rows so far. More batches may follow."""
-        result: Evaluation = self._shard().result()
-        return result
+        recipe = self._shard().recipe
+        return result_of(recipe) if self._has_named_columns else result_of_found(recipe)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .fourfold file. No rule runs until it is loaded, so it may hold any share of the rows."""
@@ -110,30 +118,44 @@ class Accumulator:
     def __add__(self, other: Accumulator | int) -> Accumulator:
         if not isinstance(other, Accumulator) and other != 0:  # 0 is where sum() starts
             return NotImplemented
-        each = [self, other] if isinstance(other, Accumulator) else [self]
-        total = Accumulator()
-        total._options, total._listed = agreed(self._options, each[-1]._options), self._listed
-        total.reset()
-        for own in each:
-            if own._pile.parts:
-                total._source = total._joined(own._source)
-                total._pile.add(own._counted().total())
+        total = copy(self)
+        if not isinstance(other, Accumulator):
+            return total
+        other = copy(other)
+        total._options = agreed(self._options, other._options)
+        total._pile.limit = pile_for(total._options).limit
+        total._has_named_columns |= other._has_named_columns
+        if other._pile.parts:
+            total._source = total._joined(other._source)
+            total._pile.add(other._pile.total())
         return total
 
     __radd__ = __add__
 
+    def __copy__(self) -> Accumulator:
+        twin = Accumulator.__new__(Accumulator)
+        with self._lock:
+            twin.__setstate__(vars(self) | {"_pile": self._counted().copy(), "_waiting": []})
+        return twin
+
     def __getstate__(self) -> dict[str, Any]:
-        if self._pile.parts:
-            self._counted().total()  # one summary travels faster than many
-        return vars(self) | {"_pile": self._pile.copy(), "_waiting": []}
+        with self._lock:
+            if self._pile.parts:
+                self._counted().total()  # one summary travels faster than many
+            return vars(copy(self)) | {"_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=RLock())
 
     def __repr__(self) -> str:
-        return f"<Accumulator of {self._counted().rows:,} rows>"
+        with self._lock:
+            return f"<Accumulator of {self._counted().rows:,} rows>"
 
     def _shard(self) -> Shard:
-        if not self._pile.parts:
-            raise InputError("There is nothing to evaluate. Add a batch with `update` first.")
-        return Shard(Recipe(self._counted().total(), self._source, self._options))
+        with self._lock:
+            if not self._pile.parts:
+                raise InputError("There is nothing to evaluate. Add a batch with `update` first.")
+            return Shard(Recipe(self._counted().total(), self._source, self._options))
 
     def _put_off(self, actual: Any, predicted: Any) -> bool:
         """A few integers break no rule, and many such batches are counted in the time of one."""
@@ -144,9 +166,12 @@ class Accumulator:
             and actual.size <= _FEW_ROWS
         ):
             return False
-        self._waiting.append((actual.copy(), predicted.copy()))
-        if len(self._waiting) == _MOST_WAITING:
-            self._counted()
+        with self._lock:
+            if not self._takes_any_integers:  # another thread has just reset it
+                return False
+            self._waiting.append((actual.copy(), predicted.copy()))
+            if len(self._waiting) == _MOST_WAITING:
+                self._counted()
         return True
 
     def _counted(self) -> Pile:

@@ -40,8 +40,7 @@ class Check:
             value = (baseline.value - estimate.value) * (-1 if estimate.metric.better == "lower" else 1)
             value = 0.0 if baseline.value == estimate.value else value  # both may be infinite
             reason = (estimate if math.isnan(estimate.value) else baseline).reason
-        passed = bool(condition.holds(value)) or (condition.part == "drop" and value < 0)
-        margin = float(condition.margin(value))
+        passed, margin = bool(condition.holds(value)), float(condition.margin(value))
         return cls(condition.text, passed, value, margin, reason if math.isnan(value) else None, model)
 
     def __bool__(self) -> bool:
@@ -76,9 +75,25 @@ def conditions_in(texts: Iterable[Any]) -> list[Condition]:
         raise InputError("`check` needs a condition, such as 'recall >= 0.9'.")
     conditions = [Condition.parse(text) for text in flat]
     for each in conditions:
-        if each.part == "drop" and (each.is_floor or each.metric.better is None):
-            raise InputError(
-                f"{quote(each.text)} sets no limit on getting worse. Write it as in 'recall.drop <= 0.02', "
-                "for a metric that has a better direction."
-            )
+        _require_a_limit(each)
     return conditions
+
+
+def _require_a_limit(condition: Condition) -> None:
+    """Reports give shares as percentages, and a limit that is copied from there would let anything pass."""
+    metric, limit, text = condition.metric, condition.limit, quote(condition.text)
+    if condition.part == "drop" and (condition.is_floor or metric.better is None):
+        raise InputError(
+            f"{text} sets no limit on getting worse. Write it as in 'recall.drop <= 0.02', for a metric that "
+            "has a better direction."
+        )
+    if condition.part == "drop":
+        is_no_limit = limit >= max(map(abs, metric.bounds))
+    else:
+        is_no_limit = metric.percent and not condition.is_floor and limit >= 1 and not condition.in_percent
+    if is_no_limit:
+        low, high = metric.bounds
+        raise InputError(
+            f"{text} would let anything pass, since {metric.name} lies between {low:g} and {high:g}. Write "
+            "2 points as 0.02 or as 2%."
+        )

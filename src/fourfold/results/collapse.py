@@ -12,9 +12,12 @@ from fourfold.metrics.outcomes import sum_by
 from fourfold.results.costs import costs_of
 from fourfold.results.decisions import Given
 from fourfold.results.model import Model
+from fourfold.results.prevalence import population_shares
 
 
-def collapsed(model: Model, mapping: Mapping[Any, Any], positive: Any, cost: Any) -> tuple[Model, list[str]]:
+def collapsed(
+    model: Model, mapping: Mapping[Any, Any], positive: Any, cost: Any, prevalence: Any
+) -> tuple[Model, list[str]]:
     """The model's answers in merged classes, and notes on what does not carry over."""
     if not isinstance(mapping, Mapping):
         raise InputError('`collapse` takes a mapping, such as {"pet": ["cat", "dog"]}.')
@@ -30,11 +33,13 @@ def collapsed(model: Model, mapping: Mapping[Any, Any], positive: Any, cost: Any
     merged = replace(
         model,
         classes=classes,
-        entries=moved(model.cells, moves, size),
+        entries=moved(model.answers, moves, size),
         decision=Given("predicted"),
         scores=None,
-        shares=None if model.shares is None else sum_by(np.array(moves), model.shares, size),
+        shares=None if model.shares is None else sum_by(np.array(moves), model.shares, size)[:size],
         costs=None if cost is None else costs_of(cost, classes),
         is_table=False,
     )
+    if prevalence is not None:
+        merged.shares = population_shares(prevalence, classes, merged.totals)
     return merged, notes

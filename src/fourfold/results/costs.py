@@ -27,11 +27,23 @@ def costs_of(cost: Any, classes: Classes) -> Costs:
         raise InputError(f"`cost=` cannot tell which way round a frame is. {_FORMS}")
     if not isinstance(cost, Mapping) or not cost:
         raise InputError(f"`cost=` cannot be {quote(cost)}. {_FORMS}")
-    if all(isinstance(key, tuple) and len(key) == 2 for key in cost):
-        return _by_pair(cost, classes)
-    if all(isinstance(row, Mapping) for row in cost.values()):
-        return _by_pair({(a, p): each for a, row in cost.items() for p, each in row.items()}, classes)
+    if (pairs := _as_pairs(cost)) is not None:
+        return _by_pair(pairs, classes)
     return _by_outcome({str(key).strip().lower(): each for key, each in cost.items()}, classes)
+
+
+def classes_in_costs(cost: Any) -> list[Any]:
+    pairs = _as_pairs(cost) if isinstance(cost, Mapping) else None
+    return list({name for pair in pairs or () for name in pair})
+
+
+def _as_pairs(cost: Mapping[Any, Any]) -> Mapping[tuple[Any, Any], Any] | None:
+    """By actual and predicted class; None if the costs are for outcomes such as fn and fp."""
+    if all(isinstance(key, tuple) and len(key) == 2 for key in cost):
+        return cost
+    if all(isinstance(row, Mapping) for row in cost.values()):
+        return {(actual, answer): each for actual, row in cost.items() for answer, each in row.items()}
+    return None
 
 
 def _number(value: Any) -> float:

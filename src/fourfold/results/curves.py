@@ -17,7 +17,7 @@ from fourfold.inference.proportions import effective_rows, proportion_bounds
 from fourfold.inference.question import Method, Question
 from fourfold.inference.sample import Sample
 from fourfold.inference.scores import Scores
-from fourfold.inference.thresholds import as_float, in_precision, rescaling, tables_at, thinned
+from fourfold.inference.thresholds import as_float, rescaling, tables_at, thinned
 from fourfold.metrics.probabilities import MOST_BINS, calibration_bins
 from fourfold.metrics.requests import parse_request
 from fourfold.results.matrix import label_series
@@ -91,7 +91,7 @@ class Curves:
         finite = self._ranking.distinct[np.isfinite(self._ranking.distinct)].astype(float)
         ends = (0, 1) if self._scores.objection is None or not len(finite) else (finite[0], finite[-1])
         edges = np.linspace(ends[0], ends[1] if ends[1] > ends[0] else ends[0] + 1, self.bins + 1)
-        inner = np.array([in_precision(edge, self._scores.block) for edge in edges[1:-1].tolist()])
+        inner = np.array([self._scores.in_precision(edge) for edge in edges[1:-1].tolist()])
         tp, _, fp, _ = tables_at(self._ranking, inner)
         sides = {"positives": (self._ranking.positive, tp), "negatives": (self._ranking.negative, fp)}
         amounts = {name: 0 - np.diff(above, prepend=side.total) for name, (side, above) in sides.items()}
@@ -147,7 +147,7 @@ class Curves:
         return against_rest(self.model, self.position)
 
     def _in_precision(self, thresholds: Floats) -> Array:
-        return np.array([in_precision(each, self._scores.block) for each in thresholds.tolist()])
+        return np.array([self._scores.in_precision(each) for each in thresholds.tolist()])
 
     @cached_property
     def _cuts(self) -> Array:
@@ -194,7 +194,7 @@ class Curves:
 
     def _metric(self, text: str) -> Floats:
         metric, options = parse_request(text)
-        if metric.needs_scores or options.keys() - metric.options.keys():
+        if metric.needs not in ("labels", "costs") or options.keys() - metric.options.keys():
             raise InputError(f"{quote(text)} is not a metric of one class at one threshold.")
         if metric.needs == "costs" and self._sample.costs is None:
             raise InputError("The cost at each threshold needs `cost=`, for fn and fp.")

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fourfold.arrays import Array, Ints
+from fourfold.arrays import Array, Ints, Mask
 from fourfold.inference.thresholds import Tuning
 from fourfold.metrics.forecasts import top_class
 from fourfold.summaries.entries import Entries
@@ -82,4 +82,18 @@ class CrossFitted:
         return self.best.flagging(pieces, flagged)
 
 
-Decision: TypeAlias = Given | TopClass | Cut | CrossFitted
+@dataclass
+class Validity:
+    """Any class is right, and any other answer is `(other)`. So the error rate is the invalid rate."""
+
+    inner: Decision
+    is_invalid: Mask  # for each class, and then for `(other)`
+
+    def __call__(self, entries: Entries) -> Entries:
+        entries = self.inner(entries)
+        is_invalid = self.is_invalid[entries.codes["predicted"]]
+        predicted = np.where(is_invalid, np.intp(len(self.is_invalid) - 1), entries.codes["actual"])
+        return replace(entries, codes=entries.codes | {"predicted": predicted})
+
+
+Decision: TypeAlias = Given | TopClass | Cut | CrossFitted | Validity

@@ -19,7 +19,7 @@ from fourfold.metrics.catalogue import UndefinedError
 from fourfold.results.decisions import CrossFitted
 from fourfold.results.estimate import Answer, Estimate
 from fourfold.results.model import Model
-from fourfold.results.tabulation import folded
+from fourfold.results.tabulation import as_mistakes, has_other
 from fourfold.summaries.entries import Entries
 from fourfold.wording import quote
 
@@ -35,8 +35,11 @@ class Pairing:
     def joint(self) -> Entries:
         entries = self.models[0].entries
         for role, model in zip(JOINT[1:], self.models, strict=True):
-            entries = folded(model.decide(entries), model.classes)
-            entries = replace(entries, codes=entries.codes | {role: entries.codes["predicted"]})
+            entries = model.decide(entries)
+            answers = entries.codes["predicted"]
+            if has_other(entries, model.classes):
+                answers = as_mistakes(entries.codes["actual"], answers, model.classes)
+            entries = replace(entries, codes=entries.codes | {role: answers})
         return entries.cells((*JOINT, "cluster"))
 
     @cached_property

@@ -5,14 +5,17 @@ from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.inference.question import Method
+from fourfold.inputs.names import NoSuchColumnError
 from fourfold.inputs.request import Request
 from fourfold.inputs.source import Data, Source
 from fourfold.labels.classify import LabelOptions
 from fourfold.results.evaluation import Evaluation
+from fourfold.results.found_scores import require_behind_predictions, require_score_for_each_answer
 from fourfold.results.notes import may_be_confidence
 from fourfold.results.prepare import prepare
 from fourfold.results.recipe import Options, Origin, Recipe, stamps_of
 from fourfold.results.score_rules import ConfidenceError
+from fourfold.summaries.counts import Counts
 from fourfold.summaries.summarise import summarise
 from fourfold.wording import quote
 
@@ -44,8 +47,8 @@ def evaluate(
     """Evaluate a classifier's predictions, its scores, or both.
 
     Args:
-        data: A file, a pattern such as "runs/*.csv", a list of files, "-" for standard input, or a
-            frame. Leave it out to pass the columns themselves.
+        data: A file, a pattern such as "runs/*.csv", a list of files, a folder of Parquet files, "-"
+            for standard input, or a frame. Leave it out to pass the columns themselves.
         actual: The true classes, or their column's name. Usual names such as `y_true` are found.
         predicted: The model's classes, or their column's name.
         score: A number that is higher for the positive class. Or one for each class: a pattern such
@@ -137,21 +140,43 @@ def _refuse_found_confidence(rows: Data, request: Request, options: Options) -> 
 
 
 def _of_found_columns(rows: Data, request: Request, options: Options) -> tuple[Evaluation, Request]:
-    """A column that was only found causes no refusal if the other can serve."""
-    source = None
+    """Found predictions are treated as if they were named. Only a found score may be left out."""
+    without_score = Request({role: column for role, column in request.given.items() if role != "score"})
+    source = Source()
     try:
         source = rows.source(request.given)
-        return _of_source(source, request, options), request
+        recipe = Recipe(summarise(source, request, options.limit), source, options)
     except InputError as error:
-        if source is not None and not source.columns.keys() >= {"predicted", "score"}:
+        if source.parts and not source.columns.keys() >= {"predicted", "score"}:
             raise
-        for role in "score", "predicted":
-            fewer = Request({each: column for each, column in request.given.items() if each != role})
-            name = f"Column {quote(source.columns[role])}" if source else f"Any column for `{role}=`"
-            try:
-                other = rows.source(fewer.given)
-                other.remarks.append(f"{name} was left out. {error}")
-                return _of_source(other, fewer, options), fewer
-            except InputError:
-                continue
-        raise
+        try:
+            rest = rows.source(without_score.given)
+        except NoSuchColumnError:
+            raise error from None
+        rest.remarks.append(_score_left_out(source.columns, rest.without_folders(str(error))))
+        return _of_source(rest, without_score, options), without_score
+    result = result_of_found(recipe)
+    return result, request if result.has_scores else without_score
+
+
+def result_of_found(recipe: Recipe) -> Evaluation:
+    """For columns that were found by their names. Beside predictions, a score has to be theirs."""
+    summary, source = recipe.summary, recipe.source
+    if isinstance(summary, Counts) or "predicted" not in summary.keys:
+        return result_of(recipe)
+    try:
+        result = result_of(recipe)
+        require_behind_predictions(result.model)
+        if recipe.options.labels.missing == "drop":
+            require_score_for_each_answer(summary)
+    except InputError as error:
+        columns = {role: name for role, name in source.columns.items() if role != "score"}
+        note = _score_left_out(source.columns, source.without_folders(str(error)))
+        source = replace(source, columns=columns, remarks=[*source.remarks, note])
+        return result_of(Recipe(summary.counts(unscored=False), source, recipe.options))
+    return result
+
+
+def _score_left_out(columns: dict[str, str], cause: str) -> str:
+    subject = f"Column {quote(columns['score'])}" if "score" in columns else "Any column for `score=`"
+    return f"{subject} was left out. {cause}"

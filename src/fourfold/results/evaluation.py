@@ -20,7 +20,6 @@ from fourfold.metrics.per_class import f1
 from fourfold.results import questions
 from fourfold.results.checks import Check, Checks, conditions_in
 from fourfold.results.collapse import collapsed
-from fourfold.results.costs import best_constant
 from fourfold.results.curves import curve
 from fourfold.results.decisions import CrossFitted
 from fourfold.results.estimate import Answer, Estimate
@@ -32,7 +31,7 @@ from fourfold.results.notes import model_notes
 from fourfold.results.recipe import Merge, Provenance, RowCount
 from fourfold.results.result import Result
 from fourfold.results.tabulation import matrix_of
-from fourfold.results.verdict import Verdict
+from fourfold.results.verdict import Verdict, verdict_of
 from fourfold.wording import listing, quote
 
 if TYPE_CHECKING:
@@ -152,16 +151,8 @@ class Evaluation(Result):
 
     @property
     def verdict(self) -> Verdict:
-        """The model against always giving the best single answer."""
-        if not self.has_matrix:
-            return Verdict.judge(
-                self.metric("roc_auc", average=self.average_for("roc_auc")), None, 0.5, False
-            )
-        shares = np.array([*self.shares.values()])
-        name, best, baseline = "accuracy", int(shares.argmax()), float(shares.max())
-        if self.model.costs is not None:
-            name, (best, baseline) = "cost", best_constant(self.model.costs, shares)
-        return Verdict.judge(self[name], self.labels[best], baseline, self["mcc"].low > 0)
+        """What the model does, and whether that beats guessing or, with `cost=`, the cheapest answer."""
+        return verdict_of(self)
 
     @property
     def metrics(self) -> list[Metric]:
@@ -282,10 +273,16 @@ class Evaluation(Result):
 
         return examples(self, actual, predicted, limit, columns)
 
-    def collapse(self, mapping: Mapping[Any, Any], *, positive: Any = None, cost: Any = None) -> Evaluation:
-        """Merge classes, given as `{"pet": ["cat", "dog"]}` or `{"cat": "pet", "dog": "pet"}`."""
-        model, notes = collapsed(self.model, mapping, positive, cost)
-        recipe, step = self.provenance.recipe, deepcopy(dict(mapping=mapping, positive=positive, cost=cost))
+    def collapse(
+        self, mapping: Mapping[Any, Any], *, positive: Any = None, cost: Any = None, prevalence: Any = None
+    ) -> Evaluation:
+        """Merge classes, given as `{"pet": ["cat", "dog"]}` or `{"cat": "pet", "dog": "pet"}`.
+
+        The options are those of `evaluate`, and name the merged classes.
+        """
+        model, notes = collapsed(self.model, mapping, positive, cost, prevalence)
+        recipe = self.provenance.recipe
+        step = deepcopy(dict(mapping=mapping, positive=positive, cost=cost, prevalence=prevalence))
         recipe = recipe and replace(recipe, collapses=(*recipe.collapses, step))
         provenance = replace(self.provenance, notes=self.provenance.notes + notes, recipe=recipe)
         if origin := provenance.origin:

@@ -16,6 +16,7 @@ from fourfold.inputs.rows import Rows
 from fourfold.results.originals import ChangedError, Originals, reopened
 from fourfold.results.recipe import Origin
 from fourfold.results.row_rules import RowRules, Tally
+from fourfold.results.tabulation import as_mistakes
 from fourfold.wording import quote, require_choice
 
 if TYPE_CHECKING:
@@ -41,7 +42,9 @@ def examples(
     def sorter(truth: Ints, answers: Sequence[Ints]) -> Ints:
         if row is None and column is None:
             return np.where(truth != answers[0], 0, -1)
-        sides = [side == at for side, at in ((truth, row), (answers[0], column)) if at is not None]
+        asks_for_other = column == len(classes.labels)
+        answer = answers[0] if asks_for_other else as_mistakes(truth, answers[0], classes)
+        sides = [side == at for side, at in ((truth, row), (answer, column)) if at is not None]
         return np.where(np.logical_and.reduce(sides), 0, -1)
 
     return _piles([result], [sorter], limit, columns)[0][1]
@@ -51,8 +54,13 @@ def cell_examples(
     result: Evaluation, columns: Sequence[str] | None = None, limit: int | None = None
 ) -> dict[tuple[Any, Any], pl.DataFrame]:
     """The first `limit` rows of every cell that has any, by (actual, predicted), in one reading."""
-    names = [*result.labels, result.model.classes.other]
-    (found,) = _piles([result], [lambda truth, answers: truth * len(names) + answers[0]], limit, columns)
+    classes = result.model.classes
+    names = [*classes.labels, classes.other]
+
+    def cell_of(truth: Ints, answers: Sequence[Ints]) -> Ints:
+        return truth * len(names) + as_mistakes(truth, answers[0], classes)
+
+    (found,) = _piles([result], [cell_of], limit, columns)
     return {
         (names[pile // len(names)], names[pile % len(names)]): rows for pile, rows in _split(*found).items()
     }

@@ -102,8 +102,8 @@ def explanation_of(result: Evaluation, estimate: Estimate) -> Explanation:
 
     sample, working = answer.inference.sample, None
     with suppress(UndefinedError):
-        working = _of_counts(question, sample, model.classes.positive)
-    if metric.better is None:  # it describes the data or the answers, and is no score to beat
+        working = _of_counts(question, sample, model.for_metric(metric).classes.positive)
+    if metric.better is None or metric.needs == "validity":  # it describes, and is no score to beat
         return replace(bare, working=working)
     shares = np.array([*result.shares.values()])
     best = (

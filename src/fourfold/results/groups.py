@@ -19,7 +19,7 @@ from fourfold.results import questions
 from fourfold.results.estimate import Estimate
 from fourfold.results.matrix import label_series
 from fourfold.results.model import Model
-from fourfold.results.tabulation import CELL, folded
+from fourfold.results.tabulation import CELL
 from fourfold.summaries.entries import Entries
 from fourfold.wording import quote
 
@@ -232,29 +232,14 @@ class Groups(Mapping[Any, "Evaluation"]):
     def _shares_of(self, text: str) -> Shares:
         if text not in self._shares:
             question = self._question(text)
-            cells = self._population_cells if self._model.moves(question) else self._cells
+            model = self._model.for_metric(question.metric)
+            cells = model.cells
+            if model.shares is not None and model.moves(question):
+                cells = _at_prevalence(cells, model.shares)
             with np.errstate(divide="ignore", invalid="ignore"):
                 each = Shares.of(question, cells, len(self._rows), self._method)
             self._shares[text] = Shares(*(a[self._filled] for a in (each.part, each.whole, each.rows)))
         return self._shares[text]
-
-    @cached_property
-    def _cells(self) -> Entries:
-        return folded(self._model.cells, self._model.classes)
-
-    @cached_property
-    def _population_cells(self) -> Entries:
-        """Each group weighted to `prevalence=`. One that lacks a class cannot be, and is left out."""
-        cells, shares = self._cells, self._model.shares
-        assert shares is not None
-        group, actual, amount = cells.codes["group"], cells.codes["actual"], cells.filled(cells.amount)
-        stratum, strata = renumbered(group * len(shares) + actual)
-        scale = shares[actual] * np.bincount(group, amount)[group] / np.bincount(stratum, amount)[stratum]
-        group_of_stratum = np.zeros(strata, np.intp)
-        group_of_stratum[stratum] = group
-        has_every_class = np.bincount(group_of_stratum) == np.count_nonzero(shares)
-        weighted = replace(cells, weight=amount * scale, squares=cells.filled(cells.variance) * scale**2)
-        return weighted.take(has_every_class[group])
 
     @cached_property
     def _sorted(self) -> tuple[Ints, Ints]:
@@ -262,6 +247,18 @@ class Groups(Mapping[Any, "Evaluation"]):
         group = self._model.entries.codes["group"]
         order = group.astype(np.min_scalar_type(len(self._rows))).argsort(kind="stable")
         return order, np.append(0, np.bincount(group, minlength=len(self._rows)).cumsum())
+
+
+def _at_prevalence(cells: Entries, shares: Floats) -> Entries:
+    """Each group weighted to these shares of the classes. One that lacks a class is left out."""
+    group, actual, amount = cells.codes["group"], cells.codes["actual"], cells.filled(cells.amount)
+    stratum, strata = renumbered(group * len(shares) + actual)
+    scale = shares[actual] * np.bincount(group, amount)[group] / np.bincount(stratum, amount)[stratum]
+    group_of_stratum = np.zeros(strata, np.intp)
+    group_of_stratum[stratum] = group
+    has_every_class = np.bincount(group_of_stratum) == np.count_nonzero(shares)
+    weighted = replace(cells, weight=amount * scale, squares=cells.filled(cells.variance) * scale**2)
+    return weighted.take(has_every_class[group])
 
 
 def joined(name: Any) -> Any:

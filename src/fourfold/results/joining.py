@@ -1,8 +1,7 @@
 """One file for each model, with rows matched by an id. No row may be lost or matched twice."""
 
 import os
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from fourfold.inputs.source import Data, Source
 from fourfold.labels.spelling import Key, folded, key_of
 from fourfold.results.recipe import Options, Origin
 from fourfold.summaries.tables import load_rows
-from fourfold.wording import counted, listing, quote
+from fourfold.wording import counted, file_name, listing, quote
 
 
 def joined_source(
@@ -90,8 +89,8 @@ def _origin(rows: Rows, frame: dict[str, Any], models: list[str]) -> Origin:
 
 def _tables(data: Any) -> dict[str, Any]:
     if isinstance(data, list | tuple) and all(isinstance(each, str | os.PathLike) for each in data):
-        stems = [Path(each).name.partition(".")[0] for each in data]
-        tables = dict(zip(stems if len(set(stems)) == len(stems) else map(str, data), data, strict=True))
+        is_repeated = len({*map(os.path.realpath, data)}) < len(data)
+        tables = {} if is_repeated else dict(zip(_model_names(data), data, strict=True))
     elif isinstance(data, list | tuple):
         tables = {f"model {number + 1}": each for number, each in enumerate(data)}
     else:
@@ -101,6 +100,16 @@ def _tables(data: Any) -> dict[str, Any]:
             "`id=` matches the rows of separate files, so it needs a different one for each model."
         )
     return tables
+
+
+def _model_names(paths: Sequence[Any]) -> list[str]:
+    """From the files' names, or else their order. Reports show these, so they name no folder."""
+    names = [*map(file_name, paths)]
+    stems = [name.partition(".")[0] for name in names]
+    for choice in stems, names:
+        if all(stems) and len(set(choice)) == len(choice):
+            return choice
+    return [f"{stem or 'model'} {number}" for number, stem in enumerate(stems, 1)]
 
 
 def _one_each(role: str, columns: Any, count: int) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 from fourfold.arrays import Array, Ints
 from fourfold.errors import InputError
 from fourfold.labels.classes import Classes
-from fourfold.wording import require_choice
+from fourfold.wording import counted, require_choice
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,7 +24,8 @@ class Matrix:
     """Actual classes in rows, predicted classes in columns. `np.asarray` gives the numbers.
 
     The cells hold counts, or sums of weights. A last column, `(other)`, exists only if some
-    predictions were missing or outside `labels=`.
+    predictions were missing or outside `labels=`. With a positive class, those are in the cells of
+    the misses and the false alarms instead.
     """
 
     def __init__(
@@ -49,6 +50,13 @@ class Matrix:
     def columns(self) -> list[Any]:
         """The predicted classes."""
         return self.rows + [self._classes.other] * (self.shape[1] - self.shape[0])
+
+    @property
+    def extent(self) -> str:
+        """How many classes there are, and how many other answers have a column."""
+        strays = len(self._classes.strays)
+        classes = counted(self.shape[0] - strays, "class", "classes")
+        return f"{classes} and {counted(strays, 'other answer')}" if strays else classes
 
     @property
     def actual_totals(self) -> Array:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 from fourfold.errors import InputError
@@ -43,30 +44,83 @@ class Shard(NamedTuple):
         return result_of(recipe) if self.models is None else comparison_of(recipe, self.models)
 
 
+@dataclass
+class Total:
+    """Shards as they are added up. The work for each does not grow with the sum."""
+
+    pile: Pile
+    source: Source
+    options: Options
+    collapses: tuple[dict[str, Any], ...]
+    models: list[str] | None
+
+    @classmethod
+    def of(cls, shard: Shard) -> Total:
+        recipe, pile = shard.recipe, pile_for(shard.recipe.options)
+        pile.add(recipe.summary)
+        return cls(pile, recipe.source, recipe.options, recipe.collapses, shard.models)
+
+    def plus(self, shard: Shard) -> Total:
+        recipe, models = shard
+        if models != self.models:
+            own, other = (
+                "one model" if each is None else listing(each, 20) for each in (self.models, models)
+            )
+            raise InputError(f"A result for {own} cannot be added to one for {other}.")
+        if recipe.collapses != self.collapses:
+            raise InputError("These results were collapsed in different ways. Add them first.")
+        options, pile = agreed(self.options, recipe.options), self.pile.copy()
+        source = joined(self.source, recipe.source)
+        pile.limit = options.max_scores or math.inf
+        pile.add(recipe.summary)
+        return replace(self, pile=pile, source=source, options=options)
+
+    def shard(self) -> Shard:
+        return Shard(Recipe(self.pile.total(), self.source, self.options, self.collapses), self.models)
+
+
+class _Sum:
+    """A sum that waits to be evaluated until it is read, so that sum() evaluates its rows once in all."""
+
+    def __init__(self, total: Total) -> None:
+        self.total = total
+
+    def evaluate(self) -> None:
+        vars(self).update(vars(self.total.shard().result()))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or "provenance" in vars(self):
+            raise AttributeError(f"The result has no attribute {name!r}.")
+        self.evaluate()
+        return getattr(self, name)
+
+
+class EvaluationSum(_Sum, Evaluation):
+    """The evaluation of several evaluations' rows together."""
+
+
+class ComparisonSum(_Sum, Comparison):
+    """The comparison on several comparisons' rows together."""
+
+
 def add(first: Evaluation | Comparison, second: object) -> Any:
+    """Two results are evaluated at once, so that what the rules refuse in their sum is refused here."""
     if isinstance(second, int) and second == 0:  # which is where sum() starts
         return first
     if not isinstance(second, Evaluation | Comparison):
         return NotImplemented
-    return merged([Shard.of(each, "added to another") for each in (first, second)]).result()
+    total = first.total if isinstance(first, _Sum) else Total.of(Shard.of(first, "added to another"))
+    total = total.plus(Shard.of(second, "added to another"))
+    result = (EvaluationSum if total.models is None else ComparisonSum)(total)
+    if not isinstance(first, _Sum):
+        result.evaluate()
+    return result
 
 
 def merged(shards: Iterable[Shard]) -> Shard:
     """Only one shard need be in memory at a time, besides the sum."""
     rest = iter(shards)
-    first, models = next(rest)
-    options, source, pile = first.options, first.source, pile_for(first.options)
-    pile.add(first.summary)
-    for recipe, others in rest:
-        if others != models:
-            own, other = ("one model" if each is None else listing(each, 20) for each in (models, others))
-            raise InputError(f"A result for {own} cannot be added to one for {other}.")
-        if recipe.collapses != first.collapses:
-            raise InputError("These results were collapsed in different ways. Add them first.")
-        options, source = agreed(options, recipe.options), joined(source, recipe.source)
-        pile.limit = options.max_scores or math.inf
-        pile.add(recipe.summary)
-    return Shard(Recipe(pile.total(), source, options, first.collapses), models)
+    return reduce(Total.plus, rest, Total.of(next(rest))).shard()
 
 
 def pile_for(options: Options) -> Pile:

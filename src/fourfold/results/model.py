@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.arrays import Array, Floats
+from fourfold.arrays import Array, Floats, Mask
 from fourfold.errors import InputError
 from fourfold.inference.binned import BinnedInference
 from fourfold.inference.clusters import ClusterInference
@@ -20,9 +20,10 @@ from fourfold.inference.score_intervals import ScoreInference
 from fourfold.inference.scores import Scores
 from fourfold.labels.classes import Classes
 from fourfold.labels.grouping import Grouping
+from fourfold.metrics.catalogue import Metric
 from fourfold.metrics.outcomes import Costs
-from fourfold.results.decisions import CrossFitted, Cut, Decision
-from fourfold.results.tabulation import CELL, folded, sample_of
+from fourfold.results.decisions import CrossFitted, Cut, Decision, Validity
+from fourfold.results.tabulation import CELL, sample_of, with_mistakes
 from fourfold.summaries.entries import Entries
 
 NO_SCORES = "It needs scores. Give them with `score=`."
@@ -76,14 +77,39 @@ class Model:
         return replace(self, entries=entries, scores=scores, grouping=None)
 
     @cached_property
+    def answers(self) -> Entries:
+        """By class, group and cluster, with `(other)` as an answer of its own."""
+        return self.entries if self.is_table else self.decide(self.entries).cells((*CELL, "group", "cluster"))
+
+    @cached_property
     def cells(self) -> Entries:
-        """By class, group and cluster."""
-        return self.decide(self.entries).cells((*CELL, "group", "cluster"))
+        """The same, as the matrix counts them."""
+        return with_mistakes(self.answers, self.classes)
+
+    @property
+    def has_invalid_answers(self) -> bool:
+        return self.decision is not None and bool(self._is_invalid[self.answers.codes["predicted"]].any())
+
+    def for_metric(self, metric: Metric) -> Model:
+        """The model whose matrix the metric's formula takes."""
+        return self._validity if metric.needs == "validity" else self
+
+    @cached_property
+    def _validity(self) -> Model:
+        decision = self.cut or self.decision  # no threshold makes an answer valid
+        if decision is None or isinstance(decision, Validity):
+            return self
+        classes = replace(self.classes, positive=None)
+        return replace(self, classes=classes, decision=Validity(decision, self._is_invalid), is_table=False)
+
+    @cached_property
+    def _is_invalid(self) -> Mask:
+        is_invalid = np.zeros(len(self.classes.labels) + 1, bool)
+        is_invalid[[*self.classes.strays, -1]] = True
+        return is_invalid
 
     @cached_property
     def table(self) -> Entries:
-        if self.is_table:
-            return self.entries
         return self.cells if len(self.cells.codes) == len(CELL) else self.cells.cells(CELL)
 
     @cached_property
@@ -99,6 +125,8 @@ class Model:
         return self.shares is not None and not unmoved
 
     def estimator(self, question: Question) -> Estimator:
+        if (model := self.for_metric(question.metric)) is not self:
+            return model.estimator(question)
         moved = self.moves(question)
         if moved and self.shares is not None and self.shares[self.totals == 0].any():
             return Unavailable("A class that `prevalence=` gives a share has no rows here.")
@@ -140,4 +168,4 @@ class Model:
     def _inference(self, sample: Sample) -> Inference:
         if "cluster" not in self.entries.codes:
             return Inference(sample, self.seed)
-        return ClusterInference(sample, self.seed, folded(self.cells, self.classes))
+        return ClusterInference(sample, self.seed, self.cells)

@@ -247,6 +247,12 @@ class Multilabel:
         metric = find_multilabel_metric(name)
         metric.check_options(options)
         if metric.needs != "labels":
-            needs = "scores" if metric.needs_scores else "costs"
+            needs = (
+                "scores"
+                if metric.needs_scores
+                else "costs"
+                if metric.needs == "costs"
+                else "one answer a row"
+            )
             raise InputError(f"{metric.name} needs {needs}. Give evaluate one label at a time.")
         return metric

@@ -19,6 +19,8 @@ _FEW_CLUSTERS = _FEW_ROWS = 20
 def model_notes(model: Model, method: Method) -> list[str]:
     notes = [model.no_answers] if model.decision is None else []
     notes += [] if notes else matrix_notes(model.observed.sample.outcomes, model.classes)
+    if model.decision is not None and model.cells is not model.answers:
+        notes.append(_on_invalid_answers(model))
     if model.same_data is not None:
         notes.append(
             f"The matrix and its metrics are cross-fitted ({FOLDS} folds, {REPEATS} repeats): each row is "
@@ -47,6 +49,15 @@ def model_notes(model: Model, method: Method) -> list[str]:
             "The matrix, recall, specificity, likelihood ratios and tests are the sample's own."
         )
     return notes
+
+
+def _on_invalid_answers(model: Model) -> str:
+    answers = model.answers
+    invalid = answers.filled(answers.rows) * (answers.codes["predicted"] == len(model.classes.labels))
+    is_positive = answers.codes["actual"] == model.classes.positive
+    misses = counted(invalid[is_positive].sum(), "miss", "misses")
+    alarms = counted(invalid[~is_positive].sum(), "false alarm")
+    return f"The matrix and its rates count invalid answers as mistakes: {misses} and {alarms}."
 
 
 def may_be_confidence(model: Model) -> bool:

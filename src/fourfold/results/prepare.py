@@ -10,10 +10,10 @@ from fourfold.errors import InputError
 from fourfold.inference.binned import NEEDS_ROWS
 from fourfold.inference.sample import Sample
 from fourfold.inference.scores import Scores
-from fourfold.inference.thresholds import Tuning, in_precision
+from fourfold.inference.thresholds import Tuning
 from fourfold.labels.apply import classified_cells, classified_rows, moved
 from fourfold.labels.classes import Classes
-from fourfold.labels.classify import Classified, classify
+from fourfold.labels.classify import Classified
 from fourfold.metrics.outcomes import Cells, Costs
 from fourfold.results.costs import costs_of
 from fourfold.results.decisions import CrossFitted, Cut, Decision, Given, TopClass
@@ -30,13 +30,14 @@ from fourfold.wording import listing, quote
 def prepare(recipe: Recipe) -> tuple[dict[str, Model], Provenance]:
     """The models go by what follows `predicted` or `score` in their roles: "" for a lone one."""
     summary, source, options = recipe.summary, recipe.source, recipe.options
+    summary = summary if isinstance(summary, Counts) else side_by_side(summary)
+    counts, found = recipe.classified(summary)
+    if "predicted_0" in counts.keys or (isinstance(summary, Scored) and "score_0" in summary.classes):
+        # A class that only some models predict would lower only their averages.
+        found.classes.listed = False
     if isinstance(summary, Counts):
-        counts, found = summary, classify(summary, options.labels, source)
         models = _of_labels(counts, found, options)
     else:
-        summary = side_by_side(summary)
-        counts, named = summary.counts(), next(filter(None, summary.classes.values()), ())
-        found = classify(counts, options.labels, source, named)
         models = _of_scores(summary, counts, found, options)
     read = int(np.add.reduce(counts.rows))
     rows = RowCount(read, read - found.left_out)
@@ -91,13 +92,10 @@ def _of_scores(scored: Scored, counts: Counts, found: Classified, options: Optio
     models = {}
     for suffix in suffixes:
         own, size = read.get(f"score{suffix}"), len(classes.labels)
-        scores = (
-            None
-            if own is None
-            else Scores(
-                entries, own.role, own.columns, size, classes.positive, own.objection, bins=scored.bins
-            )
-        )
+        scores = None
+        if own is not None:
+            scores = Scores(entries, own.role, own.columns, size, classes.positive, own.objection)
+            scores.bins, scores.bfloat16 = scored.bins, own.role in scored.bfloat16
         model = Model(classes, entries, Given(f"predicted{suffix}"), options.method.seed, scores)
         model.grouping = found.groups
         models[suffix] = with_stakes(model, options)
@@ -134,7 +132,7 @@ def _decision(
     place = scores.role, scores.columns[scores.positive], scores.positive
     goal = options.goal()
     if goal is None:
-        return Cut(*place, in_precision(threshold, scores.block), float(threshold))
+        return Cut(*place, scores.in_precision(threshold), float(threshold))
     tuning = Tuning(goal, scores, against_rest(model, scores.positive), options.method)
     return CrossFitted(tuning, Cut(*place, tuning.cut, tuning.threshold))
 

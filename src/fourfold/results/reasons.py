@@ -8,11 +8,13 @@ import numpy as np
 from fourfold.inference.estimator import Estimator
 from fourfold.inference.question import Question
 from fourfold.labels.classes import Classes
+from fourfold.labels.digests import Digest
 from fourfold.metrics.catalogue import UndefinedError
 from fourfold.metrics.outcomes import Outcomes
 from fourfold.wording import counted, listing, quote
 
 _UNEXPLAINED = "The formula gives 0/0 for this matrix."
+_OVER_ACTUAL = "Such predictions are errors, and averages run over the actual classes."
 
 
 def why_undefined(question: Question, index: int, estimator: Estimator, classes: Classes) -> str:
@@ -59,16 +61,22 @@ def matrix_notes(c: Outcomes, classes: Classes) -> list[str]:
             f"{counted(len(missed), 'class is', 'classes are')} never predicted: {listing(missed)}. "
             "In averages, the undefined precision counts as 0."
         )
-    if strays := [classes.labels[i] for i in np.flatnonzero(predicted & ~actual).tolist()]:
-        effect = (
-            "In averages, the undefined recall counts as 0."
-            if classes.listed
-            else ("Such predictions are errors, and averages run over the actual classes.")
-        )
+    unmatched = np.flatnonzero(predicted & ~actual).tolist()
+    if absent := [classes.labels[i] for i in unmatched if i not in classes.strays]:
+        effect = "In averages, the undefined recall counts as 0." if classes.listed else _OVER_ACTUAL
         notes.append(
-            f"{counted(len(strays), 'predicted class is', 'predicted classes are')} never the actual class: "
-            f"{listing(strays)}. {effect}"
+            f"{counted(len(absent), 'predicted class is', 'predicted classes are')} never the actual class: "
+            f"{listing(absent)}. {effect}"
         )
+    positions = [i for i in unmatched if i in classes.strays]
+    positions.sort(key=lambda i: isinstance(classes.keys[i], Digest))  # those that can be read come first
+    if strays := [classes.labels[i] for i in positions]:
+        notes.append(
+            f"{counted(len(strays), 'answer is', 'different answers are')} no actual class: "
+            f"{listing(strays)}. {_OVER_ACTUAL}"
+        )
+        if classes.positive is not None:
+            notes[-1] += " They are false alarms too only if `labels=` lists the classes without them."
     if np.count_nonzero(actual) == 1:
         only = quote(classes.labels[int(actual.argmax())])
         notes.append(

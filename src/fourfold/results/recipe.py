@@ -14,8 +14,11 @@ from fourfold.inference.question import Method
 from fourfold.inference.thresholds import Goal
 from fourfold.inputs.request import Request
 from fourfold.inputs.source import Data, Source
-from fourfold.labels.classify import LabelOptions
+from fourfold.labels.classes import merges_in
+from fourfold.labels.classify import Classified, LabelOptions, classify
+from fourfold.results.costs import classes_in_costs
 from fourfold.summaries.bins import Limit
+from fourfold.summaries.counts import Counts
 from fourfold.summaries.pile import Summary
 from fourfold.wording import quote
 
@@ -83,6 +86,15 @@ class Recipe:
     options: Options
     collapses: tuple[dict[str, Any], ...] = ()  # the arguments of each `collapse` since
 
+    def classified(self, summary: Summary) -> tuple[Counts, Classified]:
+        """The counts of the summary, with any bins side by side, and what the rules make of them."""
+        counts = summary if isinstance(summary, Counts) else summary.counts()
+        scored = () if isinstance(summary, Counts) else next(filter(None, summary.classes.values()), ())
+        mentioned = classes_in_costs(self.options.cost)
+        for step in self.collapses:
+            mentioned += [old for old, _ in merges_in(step["mapping"])] + classes_in_costs(step["cost"])
+        return counts, classify(counts, self.options.labels, self.source, scored, mentioned)
+
 
 class RowCount(NamedTuple):
     read: int
@@ -100,7 +112,7 @@ def stamp(path: str) -> Stamp:
 
 def stamps_of(data: Data) -> list[tuple[str, Stamp]]:
     sources = data.files.sources if data.files else []
-    paths = (os.path.realpath(each) if isinstance(each, str) and each != "-" else "" for each in sources)
+    paths = (os.path.abspath(each) if isinstance(each, str) and each != "-" else "" for each in sources)
     return [(path, stamp(path)) for path in paths]
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from fourfold.arrays import Array, Floats, Ints
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.names import AMOUNTS
+from fourfold.inputs.precision import in_one_type
 from fourfold.inputs.rows import Rows
 from fourfold.labels.apply import moved, score_columns
-from fourfold.labels.classify import classify
 from fourfold.labels.spelling import key_as_typed
 from fourfold.results.decisions import TopClass, lacking
 from fourfold.results.model import Model
@@ -39,11 +39,8 @@ class RowRules:
         summary = recipe.summary
         self._bins = None if isinstance(summary, Counts) else summary.bins
         summary = summary if isinstance(summary, Counts) else side_by_side(summary)
-        counts, self._names = (
-            (summary, {}) if isinstance(summary, Counts) else (summary.counts(), summary.classes)
-        )
-        named = next(filter(None, self._names.values()), ())
-        self._found = classify(counts, recipe.options.labels, recipe.source, named)
+        self._names = {} if isinstance(summary, Counts) else summary.classes
+        counts, self._found = recipe.classified(summary)
         self._drops = recipe.options.labels.missing == "drop"
         self._merges = [origin.merges for origin in origins]
         self._models = [
@@ -138,6 +135,8 @@ class RowRules:
 
     def _scores(self, role: str, rows: Rows) -> Array:
         block = stack([column for each, column in rows.numbers.items() if each.partition("_c")[0] == role])
+        if self._bins is None:  # another file's scores may have been wider
+            block = in_one_type([block, self._models[0].entries.scores[role][:, :0]])[0]
         return block[[*self._columns(role).values()]]
 
 
@@ -152,15 +151,33 @@ class Tally:
         for entries in decided:
             cell = np.zeros(len(entries), np.uint64)
             for role in (*CELL, "group"):
-                cell = (cell + np.asarray(entries.codes.get(role, 0)).astype(np.uint64) + _ODD) * _ODD
-                cell ^= cell >> np.uint64(31)
-            marked = entries.filled(entries.amount) * (1 + (cell >> np.uint64(11)) / 2**53)
-            sums.append(marked.sum())
+                cell = _mixed(cell, np.asarray(entries.codes.get(role, 0)).astype(np.uint64))
+            amount = entries.filled(entries.amount)
+            sums.append((amount * _from_one_to_two(cell)).sum())
             for role, block in sorted(entries.scores.items()):
-                known = marked * (entries.codes.get(lacking(role), 0) == 0)
-                # The angle is finite and positive for any score; NaN is where one is lacking.
-                sums += [(known * np.nan_to_num(2 + np.arctan(row, dtype=float))).sum() for row in block]
+                known = amount * (entries.codes.get(lacking(role), 0) == 0)
+                sums += [(known * _from_one_to_two(_mixed(cell, _bits(scores)))).sum() for scores in block]
         self.sums.append(np.array(sums))
 
     def matches(self, other: Tally) -> bool:
         return bool(np.allclose(sum(self.sums), sum(other.sums), rtol=1e-12, atol=0))
+
+
+def _bits(scores: Array) -> Array:
+    """Equal for equal scores of any type, and different for any others, however large."""
+    bits = np.add(scores, 0, dtype=float).view(np.uint64)  # adding 0 makes -0.0 plain
+    if scores.dtype.kind in "iu":  # a float loses the last digits of a large integer
+        bits = bits + np.where(np.abs(scores) > 2**53, scores, 0).astype(np.uint64) * _ODD
+    return bits
+
+
+def _mixed(state: Array, numbers: Array) -> Array:
+    state = state ^ numbers
+    for _ in range(2):
+        state = (state ^ (state >> np.uint64(31))) * _ODD + _ODD
+    return state
+
+
+def _from_one_to_two(hashes: Array) -> Floats:
+    fractions: Floats = (hashes >> np.uint64(11)) / 2**53
+    return 1 + fractions

@@ -21,7 +21,9 @@ from fourfold.inputs.source import Source
 from fourfold.labels.classify import LabelOptions
 from fourfold.results.merging import Shard, merged, settings
 from fourfold.results.recipe import Options, Recipe
+from fourfold.results.saved_privacy import shareable
 from fourfold.results.saved_values import decoded, encoded
+from fourfold.results.saved_version1 import migrated
 from fourfold.summaries.bins import LEVELS, Bins
 from fourfold.summaries.counts import Counts
 from fourfold.summaries.entries import Entries
@@ -33,8 +35,9 @@ from fourfold.wording import listing, quote
 if TYPE_CHECKING:
     import zipfile
 
-VERSION = 1
+VERSION = 2
 _DOCUMENT = "fourfold.json"
+_OF_MERGED_CLASSES = ("positive", "cost", "prevalence")  # the options of `collapse`
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
 
 
@@ -55,6 +58,10 @@ def load(*paths: Any, **options: Any) -> Any:
     return merged(_changed(_read(path), options) for path in expand(listed)).result()
 
 
+def holds_comparison(path: str) -> bool:
+    return _read(path).models is not None
+
+
 def _changed(shard: Shard, changes: dict[str, Any]) -> Shard:
     recipe = shard.recipe
     saved = settings(recipe.options)
@@ -69,6 +76,11 @@ def _changed(shard: Shard, changes: dict[str, Any]) -> Shard:
             r.replace("score", "predicted") in summary.keys for r in summary.classes
         ):
             raise InputError("This result was saved with its predictions, so `threshold=` does not apply.")
+    if recipe.collapses:  # its user sees the merged classes, so those are the ones that these options name
+        *earlier, last = recipe.collapses
+        last = last | {name: changes[name] for name in _OF_MERGED_CLASSES if name in changes}
+        changes = {n: value for n, value in changes.items() if n not in _OF_MERGED_CLASSES or value is None}
+        recipe = replace(recipe, collapses=(*earlier, last))
     return shard._replace(recipe=replace(recipe, options=_options(saved | changes)))
 
 
@@ -81,11 +93,11 @@ def _options(named: dict[str, Any]) -> Options:
 
 
 def content(shard: Shard) -> bytes:
-    """The names of the user's files stay out, and so does the order of the rows."""
+    """The names of the user's files stay out, and so do free-text answers and the order of the rows."""
     import zipfile
 
     recipe, source = shard.recipe, shard.recipe.source
-    description, arrays = _taken_apart(recipe.summary)
+    description, arrays = _taken_apart(shareable(recipe.summary, recipe.options.labels.labels))
     document = {
         "format": "fourfold",
         "version": VERSION,
@@ -115,17 +127,15 @@ def _taken_apart(summary: Summary) -> tuple[dict[str, Any], dict[str, Array]]:
     arrays: dict[str, Any] = {}
     amounts: Any = summary
     if isinstance(summary, Scored):
-        summary = summary.compacted()
         amounts, bins = summary.entries, summary.bins
-        description["scores"] = summary.classes
+        description["scores"], description["bfloat16"] = summary.classes, sorted(summary.bfloat16)
         description["bins"] = bins and {"bits": bins.bits, "threshold": encoded(bins.threshold)}
         arrays = {f"scores/{role}": block for role, block in amounts.scores.items()}
     description["keys"] = {}
     for role, column in summary.keys.items():
-        used = column.used()
-        order = None if used.order is None else [*map(encoded, used.order)]
-        description["keys"][role] = {"values": [*map(encoded, used.values)], "order": order}
-        arrays[f"codes/{role}"] = used.codes.astype(np.min_scalar_type(len(used.values)))
+        order = None if column.order is None else [*map(encoded, column.order)]
+        description["keys"][role] = {"values": [*map(encoded, column.values)], "order": order}
+        arrays[f"codes/{role}"] = column.codes.astype(np.min_scalar_type(len(column.values)))
     arrays["rows"] = np.ones(len(amounts), np.int64) if amounts.rows is None else amounts.rows
     description["weighted"] = amounts.weight is not None
     if amounts.weight is not None:
@@ -148,7 +158,8 @@ def _read(path: str) -> Shard:
             version = document["version"]
             _require(document["format"] == "fourfold" and version >= 1)
             if version <= VERSION:
-                return _shard(document, archive)
+                shard = _shard(document, archive)
+                return migrated(shard) if version == 1 else shard
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, *_MALFORMED) as error:
         raise InputError(f"{quote(path)} is damaged, or is not a saved result. Save it again.") from error
     raise InputError(
@@ -162,7 +173,7 @@ def _shard(document: dict[str, Any], archive: zipfile.ZipFile) -> Shard:
     source = Source([], dict(own["columns"]), own["file"], own["text"], (), list(own["notes"]))
     options = _options({name: decoded(value) for name, value in document["options"].items()})
     collapses = tuple(
-        {name: decoded(step[name]) for name in ("mapping", "positive", "cost")}
+        {name: decoded(step.get(name)) for name in ("mapping", *_OF_MERGED_CLASSES)}
         for step in document["collapses"]
     )
     summary = _summary(document, archive)
@@ -200,7 +211,7 @@ def _summary(document: dict[str, Any], archive: zipfile.ZipFile) -> Summary:
     entries.scores = scores
     if weights:
         entries.weight, entries.squares = weights
-    return Scored(keys, entries, classes, bins)
+    return Scored(keys, entries, classes, bins, frozenset(document.get("bfloat16", ())))
 
 
 def _require(holds: bool) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from fourfold.errors import InputError
+from fourfold.labels.digests import Digest
 from fourfold.labels.spelling import plain
 from fourfold.wording import quote
 
@@ -24,12 +25,15 @@ _FROM_PARTS: dict[str, Callable[[Any], Any]] = {
     "mapping": dict,
     "tuple": tuple,
     "set": frozenset,
+    "digest": lambda hashes: Digest(*map(str, hashes)),
     "range": lambda ends: range(*ends),
     "microseconds": lambda number: timedelta(microseconds=number),
 }
 
 
 def encoded(value: Any) -> Any:
+    if isinstance(value, Digest):
+        return {"digest": [value.exact, value.loose]}
     if isinstance(value, Mapping):
         return {"mapping": [[encoded(key), encoded(each)] for key, each in value.items()]}
     if isinstance(value, tuple):

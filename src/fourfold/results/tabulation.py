@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fourfold.arrays import Ints
 from fourfold.inference.sample import Sample
 from fourfold.labels.classes import Classes
 from fourfold.metrics.outcomes import Cells, Costs
@@ -25,23 +26,28 @@ def matrix_of(table: Entries, classes: Classes) -> Matrix:
     return Matrix(classes, actual, predicted, table.filled(table.amount), has_other(table, classes))
 
 
-def folded(entries: Entries, classes: Classes) -> Entries:
-    """With a positive class there are only two answers, and `(other)` is the wrong one."""
-    if classes.positive is None or not has_other(entries, classes):
-        return entries
-    size, predicted = len(classes.labels), entries.codes["predicted"]
-    missed = 1 - classes.positive if size == 2 else size
-    wrong = np.where(entries.codes["actual"] == classes.positive, missed, classes.positive)
-    answers = np.where(predicted == size, wrong, predicted)
-    return replace(entries, codes=entries.codes | {"predicted": answers})
+def as_mistakes(actual: Ints, predicted: Ints, classes: Classes) -> Ints:
+    """With a positive class, `(other)` is a miss on its rows and a false alarm on all other rows."""
+    if classes.positive is None:
+        return predicted
+    other = len(classes.labels)
+    missed = 1 - classes.positive if other == 2 else other
+    return np.where(
+        predicted == other, np.where(actual == classes.positive, missed, classes.positive), predicted
+    )
+
+
+def with_mistakes(cells: Entries, classes: Classes) -> Entries:
+    """The cells that the matrix shows and the rates come from."""
+    if classes.positive is None or not has_other(cells, classes):
+        return cells
+    answers = as_mistakes(cells.codes["actual"], cells.codes["predicted"], classes)
+    return replace(cells, codes=cells.codes | {"predicted": answers}).cells(cells.codes)
 
 
 def sample_of(table: Entries, classes: Classes, costs: Costs | None) -> Sample:
-    """In the sample, what is left of `(other)` is a class that is never the actual one."""
+    """In the sample, `(other)` is a class that is never the actual one."""
     size, stray = len(classes.labels), has_other(table, classes)
-    if stray and classes.positive is not None:
-        table = folded(table, classes).cells(CELL)
-        stray = has_other(table, classes)
     actual, predicted = table.codes.values()
     amount = table.filled(table.amount)
     return Sample(

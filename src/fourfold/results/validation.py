@@ -60,10 +60,12 @@ class Validation(Evaluation):
     def test(self, name: str) -> Significance:
         return Significance(super().test(name).name, math.nan, "none", reason=_NO_TESTS)
 
-    def collapse(self, mapping: Mapping[Any, Any], *, positive: Any = None, cost: Any = None) -> Validation:
-        merged = super().collapse(mapping, positive=positive, cost=cost)
+    def collapse(
+        self, mapping: Mapping[Any, Any], *, positive: Any = None, cost: Any = None, prevalence: Any = None
+    ) -> Validation:
+        merged = super().collapse(mapping, positive=positive, cost=cost, prevalence=prevalence)
         if isinstance(merged.model, RefittedModel) and merged.model.other is not None:
-            merged.model.other, _ = collapsed(merged.model.other, mapping, positive, cost)
+            merged.model.other, _ = collapsed(merged.model.other, mapping, positive, cost, prevalence)
         return self._like(merged)
 
     def with_intervals(self, interval: str | None = None, resamples: int | None = None) -> Validation:

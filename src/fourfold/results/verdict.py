@@ -1,33 +1,108 @@
 """Is it any good? The model against the best that can be done without looking at a row."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from __future__ import annotations
 
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+
+from fourfold.results.costs import best_constant
 from fourfold.results.estimate import Estimate
+
+if TYPE_CHECKING:
+    from fourfold.results.evaluation import Evaluation
 
 Outcome = Literal["better", "unclear", "untested", "no better"]
 
 
+class ClassShare(NamedTuple):
+    label: Any
+    share: float
+
+
+class Detection(NamedTuple):
+    """How the model does on the positive class. A rate that is undefined is NaN."""
+
+    positive: Any
+    recall: float
+    fpr: float
+    precision: float
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """What the model's answers are like. `classes` is the number of actual ones."""
+
+    classes: int
+    accuracy: float
+    balanced_accuracy: float
+    commonest: ClassShare  # with its share of the rows
+    weakest: ClassShare  # with its recall
+    strongest: ClassShare
+    detection: Detection | None
+
+    @property
+    def accuracy_misleads(self) -> bool:
+        return self.classes > 1 and self.accuracy <= self.commonest.share + 1e-12
+
+
 @dataclass(frozen=True)
 class Verdict:
-    """`str()` gives the sentence."""
+    """`str()` gives the sentences."""
 
     outcome: Outcome
-    metric: str  # "accuracy"; "cost" if costs were given; "roc_auc" if there are only scores
-    answer: Any  # the best constant answer, if the metric is not "roc_auc"
-    baseline: float  # the metric's value for that answer
-    informative: bool  # whether predictions and truth are clearly correlated, whatever the outcome
-
-    @classmethod
-    def judge(cls, estimate: Estimate, answer: Any, baseline: float, informative: bool) -> "Verdict":
-        sign = -1 if estimate.metric.better == "lower" else 1
-        if min(sign * estimate.low, sign * estimate.high) > sign * baseline:
-            return cls("better", estimate.name, answer, baseline, True)
-        ahead = sign * (estimate.value - baseline) > 1e-12 * max(1, abs(baseline))
-        outcome: Outcome = "no better" if not ahead else "untested" if estimate.method is None else "unclear"
-        return cls(outcome, estimate.name, answer, baseline, informative)
+    metric: str  # "balanced_accuracy"; "cost" if costs were given; "roc_auc" if there are only scores
+    value: float  # NaN if the rows cannot show it, as when they are all of one class
+    baseline: float  # the value for guessing, or the cost of always giving `answer`
+    answer: Any = None  # the cheapest single answer, or else the commonest class
+    behaviour: Behaviour | None = None  # None if there are only scores
 
     def __str__(self) -> str:
-        from fourfold.views.report import verdict_sentence
+        from fourfold.views.verdict import verdict_text
 
-        return verdict_sentence(self)
+        return verdict_text(self)
+
+
+def verdict_of(result: Evaluation) -> Verdict:
+    """By cost if there is one, and otherwise by balanced accuracy, which no constant answer can win."""
+    if not result.has_matrix:
+        area = result.metric("roc_auc", average=result.average_for("roc_auc"))
+        return Verdict(_outcome(area, 0.5), area.name, area.value, 0.5)
+    shares = np.array([*result.shares.values()])
+    behaviour = _behaviour(result, ClassShare(result.labels[int(shares.argmax())], float(shares.max())))
+    name, answer, baseline = "balanced_accuracy", behaviour.commonest.label, 1 / behaviour.classes
+    if result.model.costs is not None:
+        cheapest, baseline = best_constant(result.model.costs, shares)
+        name, answer = "cost", result.labels[cheapest]
+    if behaviour.classes == 1:
+        return Verdict("untested", name, math.nan, baseline, answer, behaviour)
+    estimate = result[name]
+    return Verdict(_outcome(estimate, baseline), name, estimate.value, baseline, answer, behaviour)
+
+
+def _outcome(estimate: Estimate, baseline: float) -> Outcome:
+    sign = -1 if estimate.metric.better == "lower" else 1
+    if min(sign * estimate.low, sign * estimate.high) > sign * baseline:
+        return "better"
+    if sign * (estimate.value - baseline) <= 1e-12 * max(1, abs(baseline)):
+        return "no better"
+    return "untested" if estimate.method is None else "unclear"
+
+
+def _behaviour(result: Evaluation, commonest: ClassShare) -> Behaviour:
+    c, labels = result.model.observed.sample.outcomes, result.labels
+    occurring = np.flatnonzero(c.actual)
+    recalls = c.tp[occurring] / c.actual[occurring]
+    ranked = np.lexsort((-c.actual[occurring], recalls))  # of classes that tie, the largest is the weakest
+    weakest, strongest = (ClassShare(labels[occurring[at]], float(recalls[at])) for at in ranked[[0, -1]])
+    detection = None
+    if result.positive is not None:
+        detection = Detection(
+            result.positive, *(result[name].value for name in ("recall", "fpr", "precision"))
+        )
+    accuracy = result["accuracy"].value
+    return Behaviour(
+        len(occurring), accuracy, float(recalls.mean()), commonest, weakest, strongest, detection
+    )

@@ -70,6 +70,9 @@ def of_outcomes(
     """
     if metric.name == "cost":
         return _cost(metric, c)
+    if metric.needs == "validity":  # where only invalid answers are errors
+        invalid = c.fn.sum() if positive is None else c.fn[positive] + c.fp[positive]
+        return of_terms(metric.formula, "{} / {}", {"invalid answers": invalid, "N": c.n})
     if metric.name == "kappa" and options.get("weighting"):
         return _weighted_kappa(c, 2 if options["weighting"] == "quadratic" else 1)
     value = metric(c, **options).item()
@@ -83,7 +86,7 @@ def of_outcomes(
     readings = (
         [(metric.formula, of(0))]
         if metric.per_class
-        else [(metric.formula, each) for each in (counts, of(c.averaged))]
+        else [(metric.formula, each) for each in (counts, of(c.averaged), of(c.actual > 0))]
     )
     if metric.name in FOR_TWO_CLASSES and len(c.tp) == 2 and positive is not None:
         readings.insert(0, (FOR_TWO_CLASSES[metric.name], of(positive)))

@@ -43,7 +43,9 @@ class Side:
     @cached_property
     def rows(self) -> float:
         """Kish's effective number of rows."""
-        return self.total if self.squares is None else self.total * (self.total / float(self.squares.sum()))
+        if self.squares is None or not self.total:
+            return self.total
+        return self.total * (self.total / float(self.squares.sum()))
 
 
 @dataclass(eq=False)

@@ -11,6 +11,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Mask
 from fourfold.inputs.coded import Coded
+from fourfold.inputs.precision import in_one_type
 from fourfold.inputs.rows import UNSCORED
 from fourfold.inputs.threads import map_large
 from fourfold.summaries.bins import Bins
@@ -30,6 +31,7 @@ class Scored:
     entries: Entries
     classes: dict[str, list[str] | None]  # what each score role's columns are named for; None if it has one
     bins: Bins | None = None  # None while the scores are exact
+    bfloat16: frozenset[str] = frozenset()  # the score roles that came in that precision
 
     @property
     def columns(self) -> int:
@@ -65,9 +67,10 @@ class Scored:
         gaps = [self.entries.scores[role] for role, (low, _) in self.ranges.items() if low != low]
         return np.logical_or.reduce([np.isnan(block).any(axis=0) for block in gaps]) if gaps else None
 
-    def counts(self) -> Counts:
+    def counts(self, *, unscored: bool = True) -> Counts:
+        """The labels alone. With `unscored`, the rows that lack a score have cells of their own."""
         keys, entries = dict(self.keys), self.entries
-        if self.unscored is not None:
+        if unscored and self.unscored is not None:
             keys[UNSCORED] = Coded((False, True), self.unscored.view(np.uint8))
         weights = [] if entries.weight is None else [entries.weight, entries.squares]
         return add_up(keys, [entries.rows, *weights])
@@ -91,11 +94,11 @@ def by_model(numbers: Mapping[str, Column]) -> dict[str, list[Column]]:
 
 def stack(columns: Sequence[Array]) -> Array:
     """A copy of some vectors, or of one table shaped (row, column), shaped (column, row)."""
-    kind = np.result_type(np.uint8 if columns[0].dtype == bool else columns[0].dtype, *columns[1:])
+    columns = in_one_type(columns)
     if columns[0].ndim == 1:
-        return np.array(columns, kind)
+        return np.array(columns)
     (table,) = columns
-    block, step = np.empty(table.shape[::-1], kind), max(64, _TILE // table.shape[1])
+    block, step = np.empty(table.shape[::-1], table.dtype), max(64, _TILE // table.shape[1])
     for start in range(0, len(table), step):
         block[:, start : start + step] = table[start : start + step].T
     return block
@@ -122,6 +125,7 @@ def merge_scored(parts: Sequence[Scored]) -> Scored:
         joined([part.rows for part in each]),
         joined([part.weight for part in each]),
         joined([part.squares for part in each]),
-        {role: np.hstack([part.scores[role] for part in each]) for role in first.entries.scores},
+        {role: np.hstack(in_one_type([part.scores[role] for part in each])) for role in first.entries.scores},
     )
-    return Scored(keys, entries, first.classes, first.bins)
+    bfloat16 = frozenset.intersection(*(part.bfloat16 for part in parts))
+    return Scored(keys, entries, first.classes, first.bins, bfloat16)

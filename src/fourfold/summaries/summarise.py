@@ -82,7 +82,9 @@ def _of_rows(rows: Rows, request: Request) -> Any:
         squares,
         {role: stack(each) for role, each in columns.items()},
     )
-    return Scored(keys, entries, {role: request.score_classes(role, rows.columns) for role in columns})
+    classes = {role: request.score_classes(role, rows.columns) for role in columns}
+    marks = by_model({role: role in rows.bfloat16 for role in rows.numbers})
+    return Scored(keys, entries, classes, bfloat16=frozenset(role for role in marks if all(marks[role])))
 
 
 def _checked(rows: Rows, role: str) -> Floats | None:

@@ -51,6 +51,8 @@ def shown_differences(comparison: Comparison, view: View) -> list[list[Differenc
     """For each metric, each other model against the baseline. The objective comes first."""
     first, shared = comparison[comparison.baseline], [metric.name for metric in comparison.metrics]
     names = shared if view.everything else [name for name in headline_names(first) if name in shared]
+    if "invalid_rate" in shared and any(each.model.has_invalid_answers for each in comparison.values()):
+        names.append("invalid_rate")
     asked = [first.metric(name, average=first.average_for(name)) for name in (comparison.objective, *names)]
     distinct = {(e.name, e.label, e.average, repr(e.options)): e for e in (*asked, *view.extra)}
     return [comparison.differences(each.metric, **each.arguments) for each in distinct.values()]

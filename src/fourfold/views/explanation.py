@@ -222,7 +222,7 @@ def _convention(scale: Scale, estimate: Estimate | None) -> str:
 
 
 def _declared(metric: Metric) -> dict[str, str]:
-    needs = {"costs": "`cost=`.", "ranking": "scores, in `score=`.", "labels": ""}
+    needs = {"costs": "`cost=`.", "ranking": "scores, in `score=`.", "labels": "", "validity": ""}
     options = [
         f"`{name}`" + f" ({usual} unless set)" * (usual is not None) for name, usual in metric.options.items()
     ]

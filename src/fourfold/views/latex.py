@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
+from fourfold.views.checks import ALARM
 
 _MOST_LINES = 42  # of one float, which cannot break across pages
 _LINE_LENGTH = 90
@@ -27,9 +29,10 @@ _ESCAPES = str.maketrans(
 
 
 def latex(blocks: Sequence[Block]) -> str:
-    """The first block is the caption. What does not fit a page continues in another float."""
-    heading, *rest = blocks
-    assert isinstance(heading, Paragraph)
+    """Any failed checks and the heading are the caption. What overfills a page goes on in another float."""
+    failed = sum(1 for _ in takewhile(lambda block: getattr(block, "style", "") == ALARM, blocks))
+    caption = " ".join(block.text for block in blocks[: failed + 1] if isinstance(block, Paragraph))
+    rest = blocks[failed + 1 :]
     floats: list[list[str]] = [[]]
     used = 0
     for block in (piece for each in rest for piece in _pieces(each)):
@@ -37,7 +40,7 @@ def latex(blocks: Sequence[Block]) -> str:
             floats, used = [*floats, []], 0
         floats[-1].append(_block(block))
         used += _lines(block)
-    captions = [_escape(heading.text), *["Continued."] * (len(floats) - 1)]
+    captions = [_escape(caption), *["Continued."] * (len(floats) - 1)]
     text = "\n\n".join(map(_float, captions, floats))
     engine = "" if text.isascii() else ", and an engine and fonts for all its characters"
     return f"% Needs \\usepackage{{booktabs}}{engine}.\n{text}"

@@ -24,7 +24,7 @@ def _escape(text: str) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Paragraph):
-        return f"**{_escape(block.text)}**" if block.style == "bold" else _escape(block.text)
+        return f"**{_escape(block.text)}**" if "bold" in block.style else _escape(block.text)
     if isinstance(block, Bullets):
         return "\n".join([f"**{block.title}**\n", *(f"- {_escape(item)}" for item in block.items)])
     return _table(block)

@@ -13,6 +13,7 @@ from fourfold.errors import InputError
 from fourfold.results.estimate import Estimate
 from fourfold.results.multilabel import AVERAGES, Multilabel
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
+from fourfold.views.checks import failures, with_checks
 from fourfold.views.markdown import markdown
 from fourfold.views.numbers import amount, figures, level_text, percent, title, visible, with_interval
 from fourfold.views.output import target_of, write_whole
@@ -34,6 +35,7 @@ def report(result: Multilabel, view: View) -> list[Block]:
     estimates = [result["exact_match"], result["hamming_loss"]]
     estimates += [estimate for estimate in view.extra if estimate not in estimates]
     blocks: list[Block] = [
+        *failures(view.checks),
         Paragraph("\n".join(filter(None, [facts, columns_line(result.columns)]))),
         _labels_table(result, "Most errors" if is_cut else "Label", labels),
         _averages_table(result),
@@ -117,8 +119,7 @@ def document(result: Multilabel, extra: Sequence[Estimate] = ()) -> dict[str, An
 def render(result: Multilabel, form: str, view: View | None = None) -> Iterable[str]:
     view = view or View()
     if form == "json":
-        checked = {"checks": [record(vars(check)) for check in view.checks]} if len(view.checks) else {}
-        return json_pieces(document(result, view.extra) | checked)
+        return json_pieces(with_checks(document(result, view.extra), view.checks))
     if form == "csv":
         return metrics_csv(FIELDS, all_rows(result, view.extra))
     blocks = report(result, view)

@@ -29,7 +29,7 @@ def result_html(result: Evaluation | Comparison) -> str:
 def matrix_html(matrix: Matrix) -> str:
     if (table := matrix_table(matrix, 2 * _WIDTH, _MOST_CLASSES)) is not None:
         return _html([table])
-    heading = Paragraph(f"A matrix of {matrix.shape[0]:,} classes. Its largest errors:")
+    heading = Paragraph(f"A matrix of {matrix.extent}. Its largest errors:")
     return _html([heading, confusions_table(matrix, 10)])
 
 

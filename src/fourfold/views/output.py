@@ -20,11 +20,12 @@ from fourfold.views import comparison_records, figures
 from fourfold.views import records as evaluation_records
 from fourfold.views.blocks import Block
 from fourfold.views.caret import caret_report
+from fourfold.views.checks import failures, with_checks
 from fourfold.views.comparison import comparison_report, shown_differences
 from fourfold.views.explanation import explanation_blocks, explanation_record
 from fourfold.views.latex import latex
 from fourfold.views.markdown import markdown, model_card
-from fourfold.views.records import frame_pieces, json_pieces, metrics_csv, record
+from fourfold.views.records import frame_csv, frame_document, json_pieces, metrics_csv, record
 from fourfold.views.report import View, headline, report
 from fourfold.views.terminal import lay_out, plain
 from fourfold.wording import listing, quote
@@ -38,9 +39,7 @@ _PAGE_WIDTH = 160
 
 def render(result: Result, form: str, view: View, explained: Sequence[Explanation] = ()) -> Iterable[str]:
     """The pieces of a result's text in one format."""
-    added = {"checks": [record(vars(check)) for check in view.checks]} if len(view.checks) else {}
-    if explained:
-        added["explanations"] = [record(explanation_record(each)) for each in explained]
+    added = {"explanations": [record(explanation_record(each)) for each in explained]} if explained else {}
     if form == "html":
         from fourfold.views.html import html
 
@@ -50,11 +49,16 @@ def render(result: Result, form: str, view: View, explained: Sequence[Explanatio
             raise InputError("caret's report is on one model. Use `fourfold evaluate`.")
         return [caret_report(result), "\n"]
     if isinstance(result, Evaluation) and view.curve is not None and form in ("json", "csv"):
-        return frame_pieces(result.curve(view.curve), form)
+        curve = result.curve(view.curve)
+        return (
+            frame_csv(curve)
+            if form == "csv"
+            else json_pieces(with_checks(frame_document(curve), view.checks))
+        )
     records: Any = comparison_records if isinstance(result, Comparison) else evaluation_records
     if form == "json":
         scheme = {"validation": vars(result.scheme)} if isinstance(result, Validation) else {}
-        return json_pieces(records.document(result, view.extra) | scheme | added)
+        return json_pieces(with_checks(records.document(result, view.extra) | scheme | added, view.checks))
     if form == "csv":
         return metrics_csv(records.FIELDS, records.all_rows(result, view.extra))
     if form == "latex":
@@ -67,7 +71,11 @@ def render(result: Result, form: str, view: View, explained: Sequence[Explanatio
 
 def explained_report(result: Result, view: View, explained: Sequence[Explanation]) -> list[Block]:
     own = comparison_report(result, view) if isinstance(result, Comparison) else report(result, view)
-    return [*own, *(block for each in explained for block in explanation_blocks(each))]
+    return [
+        *failures(view.checks),
+        *own,
+        *(block for each in explained for block in explanation_blocks(each)),
+    ]
 
 
 def _methods(result: Result, view: View) -> str:
@@ -114,11 +122,11 @@ def save(
 def save_shard(shard: Shard, path: str | os.PathLike[str]) -> None:
     if not is_saved(path):
         raise InputError(f"{quote(path)} must end in {SAVED}. For a report, save the `result()`.")
-    write_whole(Path(path).expanduser().resolve(), [content(shard)])
+    write_whole(target_of(path, ()), [content(shard)])
 
 
 def target_of(path: str | os.PathLike[str], inputs: Sequence[str]) -> Path:
-    target = Path(path).expanduser().resolve()
+    target = Path(os.path.expanduser(path)).resolve()  # Path.expanduser fails on a name such as ~draft.html
     files = ("/dev/stdin" if os.path.basename(file) == "-" else file for file in inputs)
     if target.exists() and any(os.path.exists(file) and target.samefile(file) for file in files):
         raise InputError(f"{quote(path)} is the input, and would be overwritten. Choose another name.")

@@ -200,14 +200,12 @@ def metrics_csv(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterato
     return csv_pieces(fields, ((*row[:3], _options_text(row[3]), *row[4:]) for row in rows))
 
 
-def frame_pieces(frame: pl.DataFrame, form: str) -> Iterator[str]:
-    """A table such as a curve, as "csv" or "json"."""
-    if form == "json":
-        return json_pieces({"format": FORMAT, "rows": map(record, frame.iter_rows(named=True))})
-    return _frame_csv(frame)
+def frame_document(frame: pl.DataFrame) -> dict[str, Any]:
+    """A table such as a curve."""
+    return {"format": FORMAT, "rows": map(record, frame.iter_rows(named=True))}
 
 
-def _frame_csv(frame: pl.DataFrame) -> Iterator[str]:
+def frame_csv(frame: pl.DataFrame) -> Iterator[str]:
     import polars as pl
 
     texts = [name for name, kind in frame.schema.items() if kind == pl.String]

@@ -10,19 +10,16 @@ from typing import Any
 from fourfold.inference.significance import TESTS
 from fourfold.inputs.names import option_of
 from fourfold.metrics.averages import AVERAGES
-from fourfold.metrics.overall import cost
 from fourfold.results.checks import Check
 from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.validation import Validation
-from fourfold.results.verdict import Verdict
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
 from fourfold.views.groups import MOST_GROUPS, group_blocks
 from fourfold.views.matrix import MOST_CLASSES, confusions_table, matrix_table
 from fourfold.views.numbers import (
     amount,
     figures,
-    format_figures,
     level_text,
     p_value_text,
     percent,
@@ -81,22 +78,6 @@ def report(result: Evaluation, view: View) -> list[Block]:
     return [*blocks, Bullets("Notes", notes)] if notes else blocks
 
 
-def verdict_sentence(verdict: Verdict) -> str:
-    opening = {"unclear": "not clearly better", "untested": "better"}.get(verdict.outcome, verdict.outcome)
-    untested = ", though there is no telling whether by chance" * (verdict.outcome == "untested")
-    if verdict.metric == "roc_auc":
-        return f"The scores rank the classes {opening} than guessing{untested}."
-    if verdict.metric == "cost":
-        outcome = f"costs {format_figures(cost, verdict.baseline, math.nan, math.nan)[0]} per row"
-    else:
-        outcome = f"is right {percent(verdict.baseline).replace('.0%', '%')} of the time"
-    sentence = f"than always answering {quote(verdict.answer)}, which {outcome}"
-    though = ", though its answers do carry information" * (
-        verdict.informative and verdict.outcome != "better"
-    )
-    return f"The model is {opening} {sentence}{untested or though}."
-
-
 def heading(result: Evaluation) -> str:
     lines = [facts(result), columns_line(result.columns), _threshold_line(result)]
     lines += [scheme_line(result)] if isinstance(result, Validation) else []
@@ -108,8 +89,9 @@ def facts(result: Evaluation) -> str:
     facts = facts if result.rows.read else ["The number of rows is unknown"]
     if result.positive is not None:
         facts.append(f"Positive class: {quote(result.positive)}")
-    if result.positive is None or len(result.labels) > 2:
-        facts.append(counted(len(result.labels), "class", "classes"))
+    classes = len(result.model.classes.proper)
+    if result.positive is None or classes > 2:
+        facts.append(counted(classes, "class", "classes"))
     if result.weighted and result.rows.read:
         facts.append("Cells are sums of weights")
     if result.prevalence and result.positive is not None:
@@ -145,11 +127,11 @@ def _errors(result: Evaluation, view: View) -> list[Block]:
     if table is None and (confusions := confusions_table(matrix, _TOP * (4 if view.everything else 1))).rows:
         blocks.append(confusions)
     if view.everything and size > 2:
-        return [*blocks, _classes_table(result, "Class", result.labels)]
+        return [*blocks, _classes_table(result, "Class", result.model.classes.proper)]
     if table is None:
         return [*blocks, _classes_table(result, "Weakest classes", result.weakest(_TOP))]
     if result.positive is None and size <= _FEW_CLASSES:
-        return [*blocks, _classes_table(result, "Class", result.labels)]
+        return [*blocks, _classes_table(result, "Class", result.model.classes.proper)]
     if size > 2:
         _add_rates(result, table, view.width)
     return blocks
@@ -186,6 +168,8 @@ def headline(result: Evaluation) -> list[Estimate]:
 def headline_names(result: Evaluation) -> list[str]:
     """The user's own objective comes first."""
     names = ["cost", *(_WITHOUT if result.positive is None else _WITH_POSITIVE)]
+    if result.model.has_invalid_answers:
+        names.append("invalid_rate")
     names += _OF_SCORES if result.has_matrix else _OF_SCORES_ALONE
     applying = {metric.name for metric in result.metrics}
     return [name for name in names if name in applying]
@@ -225,7 +209,7 @@ def _on_same_data(same_data: Evaluation, estimate: Estimate) -> str:
 def _everything(result: Evaluation) -> list[Block]:
     per_class = [metric for metric in result.metrics if metric.per_class]
     overall = [result.metric(metric) for metric in result.metrics if not metric.per_class]
-    shown = result.labels if result.positive is None else [result.positive]
+    shown = result.model.classes.proper if result.positive is None else [result.positive]
     blocks: list[Block] = [
         estimates_table(
             result, (result.metric(m, label=label) for m in per_class), f"Class {quote(label)}", label

@@ -38,7 +38,7 @@ def matrix_text(matrix: Matrix) -> str:
     table = matrix_table(matrix, width=120, most=30)
     if table is not None:
         return plain(lay_out([table], 120))
-    heading = Paragraph(f"A matrix of {matrix.shape[0]:,} classes. Its largest errors:")
+    heading = Paragraph(f"A matrix of {matrix.extent}. Its largest errors:")
     return plain(lay_out([heading, confusions_table(matrix, 10)], 120))
 
 

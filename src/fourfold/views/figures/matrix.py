@@ -84,7 +84,7 @@ def _classes(
             raise InputError(f"`labels=` must name from 1 to {_LIMIT:,} classes.")
     elif most < size:
         shown = most_confused(result.matrix, most)
-        canvas.caption(f"The {most:,} classes of {size:,} with the largest confusions.")
+        canvas.caption(f"The {most:,} with the largest confusions, of {result.matrix.extent}.")
     if order == "confusion" or (order is None and labels is None and size > MOST_CLASSES):
         ordered = confusion_order(result.matrix, shown)
         if (ordered != np.sort(shown)).any():

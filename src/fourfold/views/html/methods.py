@@ -59,9 +59,8 @@ def _data_sentences(result: Evaluation, subject: str) -> list[str]:
     model, (read, used) = result.model, result.rows
     rows = "a table of unknown size" if model.no_intervals else counted(used, "observation")
     positive = "" if result.positive is None else f", with {quote(result.positive)} as the positive class"
-    sentences = [
-        f"{subject} evaluated on {rows} in {counted(len(result.labels), 'class', 'classes')}{positive}."
-    ]
+    classes = counted(len(model.classes.proper), "class", "classes")
+    sentences = [f"{subject} evaluated on {rows} in {classes}{positive}."]
     if used < read:
         sentences.append(f"Of {read:,} observations, {counted(read - used, 'was', 'were')} left out.")
     if result.weighted and not model.no_intervals:

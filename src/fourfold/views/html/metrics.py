@@ -92,8 +92,9 @@ def _plain(blocks: Iterable[Block]) -> list[Any]:
 
 def classes_sheet(result: Evaluation, most: int = MOST_CLASSES) -> Sheet | None:
     """Of many classes, the weakest come first."""
-    model, size = result.model, len(result.labels)
-    few, labels = size <= _FEW_CLASSES, result.labels
+    model, labels = result.model, result.model.classes.proper
+    size = len(labels)
+    few = size <= _FEW_CLASSES
     names = ["recall", "precision", "f1", *["specificity"] * (2 < size <= _FEW_CLASSES)] * result.has_matrix
     if model.scores is not None and len(model.scores.columns) == size > 2 and (few or not names):
         names += ["roc_auc", *["average_precision"] * (not names)]
@@ -102,7 +103,7 @@ def classes_sheet(result: Evaluation, most: int = MOST_CLASSES) -> Sheet | None:
     if not few and result.has_matrix:
         labels = list(dict.fromkeys([*result.weakest(most), *labels]))
     labels = labels[:most]
-    places = dict(zip(result.labels, range(size), strict=True))
+    places = {label: position for position, label in enumerate(result.labels)}
     positions = [places[label] for label in labels]
     metrics = [*map(find_metric, names)]
     columns = [[*result.per_class(metric, labels=labels).values()] for metric in metrics]

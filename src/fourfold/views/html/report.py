@@ -54,7 +54,7 @@ class ModelParts:
         """Without figures or rows. A page's models share its room for cells, classes and groups."""
         return cls(
             id,
-            len(result.labels),
+            len(result.model.classes.proper),
             level_text(result.level),
             main_metrics(result, view),
             further_metrics(result, view) if among == 1 or view.everything else None,
@@ -80,7 +80,8 @@ def report_page(result: Evaluation, view: View) -> str:
         title=page_title("Evaluation", result.files),
         facts=heading(result),
         verdict=result.verdict,
-        checks=[visible(check) for check in view.checks],
+        failed=[visible(check) for check in view.checks if not check],
+        passed=[visible(check) for check in view.checks if check],
         notes=result.notes + undefined_notes(result, model.main.estimates),
         model=model,
         disclosure=model.rows and model.rows.disclosure,

@@ -15,6 +15,7 @@ from fourfold.labels.spelling import plain
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.recipe import Provenance, Recipe
 from fourfold.views.report import View
+from fourfold.wording import file_name
 
 _MOST_CLASSES = 20  # of a matrix that is written out
 
@@ -41,14 +42,16 @@ def reproduction(models: Mapping[str, Evaluation], whole: Provenance, view: View
 
 
 def _data(models: Mapping[str, Evaluation], whole: Provenance) -> tuple[str, list[str]]:
-    """Files are named from their common folder, since a report travels. What is in memory gets a variable."""
+    """Files go without their folders, since a report travels. What is in memory gets a variable."""
     first = next(iter(models.values()))
     if "" in models and not whole.columns and _is_all_in_matrix(first, whole):
         return "from_matrix", [repr(np.asarray(first.matrix).tolist()), "rows='actual'"]
     data = ["data"] * (whole.origin is not None)
     if whole.files:
-        folder = os.path.commonpath([os.path.dirname(file) for file in whole.files])
-        names = [os.path.relpath(file, folder) for file in whole.files]
+        paths = whole.origin and whole.origin.data
+        if isinstance(paths, str | os.PathLike):
+            paths = [paths]
+        names = [*map(file_name, paths if isinstance(paths, list | tuple) else whole.files)]
         data = [repr(names[0] if len(names) == 1 else names)]
     given = {
         option: _named(option, models, whole) if data else option
@@ -62,6 +65,8 @@ def _data(models: Mapping[str, Evaluation], whole: Provenance) -> tuple[str, lis
 def _is_all_in_matrix(result: Evaluation, whole: Provenance) -> bool:
     model = result.model
     if model.scores is not None or result.weighted or model.entries.codes.keys() - {"actual", "predicted"}:
+        return False
+    if model.has_invalid_answers:
         return False
     assert whole.recipe is not None
     is_whole = whole.rows.read == whole.rows.used and not whole.recipe.collapses

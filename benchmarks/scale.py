@@ -33,6 +33,46 @@ def batches():
     yield Race(f"{_UPDATES:,} updates of 256 labels", ours, [Peer("scikit-learn", theirs, 25)])
 
 
+def sums():
+    actual, _ = labels(MILLION, 2)
+    score = np.random.default_rng(0).random(MILLION)
+    results = [
+        ff.evaluate(actual=a, score=s)
+        for a, s in zip(actual.reshape(1000, -1), score.reshape(1000, -1), strict=True)
+    ]
+    yield Race(
+        "`sum` of 1,000 results with 1,000 scores each",
+        lambda: sum(results).rows.read,
+        [Peer("a tenth of them", lambda: 10 * sum(results[:100]).rows.read)],
+    )
+
+
+def wide():
+    rng = np.random.default_rng(0)
+    columns = dict(zip(("actual", "predicted"), labels(200, 2), strict=True))
+    rows = pl.DataFrame(columns | {f"x{number}": rng.random(200).round(1) for number in range(2000)})
+    with tempfile.TemporaryDirectory() as folder:
+        rows.write_csv(text := Path(folder, "rows.csv"))
+        rows.write_parquet(typed := Path(folder, "rows.parquet"))
+        ours, theirs = (
+            Command(
+                FOURFOLD,
+                "evaluate",
+                path,
+                "--format",
+                "json",
+                read=lambda output: json.loads(output)["rows"]["used"],
+            )
+            for path in (text, typed)
+        )
+        yield Race(
+            "CSV of 2,000 columns by 200 rows, whole command",
+            ours,
+            [Peer("the same in Parquet", theirs)],
+            250,
+        )
+
+
 def _repeated(rows, times, path):
     pl.concat([rows.lazy()] * times).sink_parquet(path)
     return path
@@ -109,4 +149,4 @@ def spark():
         yield Race("The report on 20M rows in Spark", ours, [Peer("MLlib, four metrics", theirs, 2)])
 
 
-RACES = [batches, parquet, many_scores, spark]
+RACES = [batches, sums, wide, parquet, many_scores, spark]

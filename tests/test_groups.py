@@ -112,3 +112,8 @@ def test_a_blank_group_and_its_name_are_one():
         "a": 1,
         "(missing)": 2,
     }
+
+
+@pytest.mark.parametrize("by", [["1", "1.0"], ["1.0", "1"]])
+def test_the_order_of_the_rows_does_not_name_a_group(by):
+    assert ff.evaluate(actual=[0, 1], predicted=[0, 1], by=by).groups.rows == {"1": 2}

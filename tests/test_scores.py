@@ -248,3 +248,8 @@ def test_only_a_found_score_is_left_out():
     with pytest.raises(ff.InputError, match="'predicted' has fractional numbers"):
         ff.evaluate(rows | {"predicted": [0.1, 0.2, 0.8, 0.9]})
     assert ff.evaluate(rows | {"score": [0.1, 0.2, 0.8, 0.9]}).columns.keys() == rows.keys()
+
+
+def test_a_lone_probability_of_another_class_than_the_positive_is_refused():
+    with pytest.raises(ff.InputError, match="score of the positive class"):
+        ff.evaluate(actual=["a", "a"], score={"a": [0.2, 0.9]}, labels=["a", "b", "c"], positive="b")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from fourfold.errors import InputError
@@ -35,6 +35,7 @@ class Source:
     text: bool = False  # whether a cell's type has to be read from its spelling
     paths: tuple[str, ...] = ()  # of the files that were named
     remarks: list[str] = field(default_factory=list)  # notes, besides those that the parts hold
+    numbers_as_typed: bool = True  # among words; False only where an old saved result needs 1.0 to be 1
 
     @property
     def notes(self) -> list[str]:
@@ -51,7 +52,7 @@ class Source:
         return message
 
     def detached(self) -> Source:
-        return Source([], self.columns, self.is_file, self.text, self.paths, self.notes)
+        return replace(self, parts=[], remarks=self.notes)
 
 
 class Data:

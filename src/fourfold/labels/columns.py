@@ -33,7 +33,8 @@ class Columns:
         labels = labels or ()
         self.key_of: Callable[[Any], Key] = key_of
         self.keys = {"actual": [*map(key_of, counts.keys["actual"].values)]}
-        if has_words(self.occurring("actual")) or len({*map(key_of, labels)}) < len(labels):
+        has_codes = source.numbers_as_typed and has_words(self.occurring("actual"))
+        if has_codes or len({*map(key_of, labels)}) < len(labels):
             self.key_of = key_as_typed
             self.keys = {"actual": [*map(key_as_typed, counts.keys["actual"].values)]}
             self._occurring.clear()

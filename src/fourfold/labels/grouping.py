@@ -39,7 +39,7 @@ class Grouping:
         for role, column in counts.keys.items():
             if role.startswith("group"):
                 keys = [None if key == BLANK else key for key in keys_of(column.values)]
-                spelled = {key: _name(raw, key, source) for raw, key in zip(column.values, keys, strict=True)}
+                spelled = _names(column.values, keys, source)
                 listed = [key for key in dict.fromkeys(keys_of(column.order or ())) if key in spelled]
                 order = [*dict.fromkeys([*listed, *in_order(spelled.keys() - {None}), *spelled])]
                 rank = {key: position for position, key in enumerate(order)}
@@ -91,6 +91,14 @@ def _key(name: Any, read: Callable[[Any], Key]) -> Key:
     if isinstance(name, tuple):
         return tuple(_key(part, read) for part in name)
     return BLANK if name is None else read(name)
+
+
+def _names(values: Sequence[Any], keys: list[Key], source: Source) -> dict[Key, Any]:
+    """Of two spellings, such as 1 and 1.0, the shorter names the group, whichever row comes first."""
+    names = [(key, _name(raw, key, source)) for raw, key in zip(values, keys, strict=True)]
+    if len(set(keys)) < len(keys):
+        names.sort(key=lambda pair: (len(str(pair[1])), repr(pair[1])), reverse=True)
+    return dict(names)
 
 
 def _name(raw: Any, key: Key, source: Source) -> Any:

@@ -178,4 +178,5 @@ def joined(first: Source, second: Source) -> Source:
         first.text or second.text,
         tuple(dict.fromkeys(first.paths + second.paths)),
         list(dict.fromkeys(first.notes + second.notes)),
+        first.numbers_as_typed and second.numbers_as_typed,
     )

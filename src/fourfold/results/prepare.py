@@ -108,7 +108,7 @@ def _threshold(own: ScoreColumns, classes: Classes, options: Options) -> float |
     """What turns these scores into answers."""
     threshold, single = options.threshold, len(own.columns) == 1
     if threshold is None and own.are_probabilities:
-        return 0.5 if single or (len(classes.labels) == 2 and classes.positive is not None) else TOP
+        threshold = 0.5 if single or (len(classes.labels) == 2 and classes.positive is not None) else TOP
     if threshold == TOP and single:
         raise InputError('`threshold="top"` needs a score for each class, but there is only one.')
     if threshold not in (None, TOP) and classes.positive not in own.columns:

@@ -90,10 +90,16 @@ class Recipe:
         """The counts of the summary, with any bins side by side, and what the rules make of them."""
         counts = summary if isinstance(summary, Counts) else summary.counts()
         scored = () if isinstance(summary, Counts) else next(filter(None, summary.classes.values()), ())
-        mentioned = classes_in_costs(self.options.cost)
+        return counts, classify(counts, self.options.labels, self.source, scored, self.mentioned)
+
+    @property
+    def mentioned(self) -> list[Any]:
+        """The classes that the costs and the merges name."""
+        names = classes_in_costs(self.options.cost)
         for step in self.collapses:
-            mentioned += [old for old, _ in merges_in(step["mapping"])] + classes_in_costs(step["cost"])
-        return counts, classify(counts, self.options.labels, self.source, scored, mentioned)
+            merged = [old for old, _ in merges_in(step["mapping"])]
+            names += [*merged, step["positive"], *classes_in_costs(step["cost"])]
+        return names
 
 
 class RowCount(NamedTuple):

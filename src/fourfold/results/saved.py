@@ -97,7 +97,7 @@ def content(shard: Shard) -> bytes:
     import zipfile
 
     recipe, source = shard.recipe, shard.recipe.source
-    description, arrays = _taken_apart(shareable(recipe.summary, recipe.options.labels.labels))
+    description, arrays = _taken_apart(shareable(recipe))
     document = {
         "format": "fourfold",
         "version": VERSION,
@@ -109,6 +109,7 @@ def content(shard: Shard) -> bytes:
             "file": source.is_file,
             "text": source.text,
             "notes": source.notes,
+            "numbers_as_typed": source.numbers_as_typed,
         },
         **description,
     }
@@ -171,6 +172,7 @@ def _read(path: str) -> Shard:
 def _shard(document: dict[str, Any], archive: zipfile.ZipFile) -> Shard:
     own, models = document["source"], document["models"]
     source = Source([], dict(own["columns"]), own["file"], own["text"], (), list(own["notes"]))
+    source.numbers_as_typed = bool(own.get("numbers_as_typed", True))
     options = _options({name: decoded(value) for name, value in document["options"].items()})
     collapses = tuple(
         {name: decoded(step.get(name)) for name in ("mapping", *_OF_MERGED_CLASSES)}

@@ -1,25 +1,27 @@
 """What a saved summary must not give away: free-text answers, and the order of the rows."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from fourfold.inputs.coded import Coded
 from fourfold.labels.digests import private_answers
 from fourfold.labels.spelling import plain
+from fourfold.results.recipe import Recipe
 from fourfold.summaries.counts import Counts, add_up
 from fourfold.summaries.pile import Summary
 
 
-def shareable(summary: Summary, labels: list[Any] | None) -> Summary:
-    """The same summary, with digests for private answers, and with values and entries in sorted order."""
+def shareable(recipe: Recipe) -> Summary:
+    """Its summary, with digests for private answers, and with values and entries in sorted order."""
+    summary, options = recipe.summary, recipe.options.labels
     keys = {role: column.used() for role, column in summary.keys.items()}
     class_roles = [role for role in keys if role.startswith(("actual", "predicted"))]
     answers = [value for role in class_roles if role != "actual" for value in keys[role].values]
-    if labels:  # a categorical may list answers that are in no row of this share
+    if options.labels:  # a categorical may list answers that are in no row of this share
         answers += [level for role in class_roles for level in keys[role].order or ()]
-    digests = private_answers(answers, [*keys["actual"].values, *(labels or ())], bool(labels))
+    classes = [*keys["actual"].values, *(options.labels or ()), options.positive, *recipe.mentioned]
+    digests = private_answers(answers, classes, bool(options.labels))
     for role in class_roles if digests else ():
         values, order = keys[role].values, keys[role].order
         keys[role] = Coded(

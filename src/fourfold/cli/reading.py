@@ -6,11 +6,9 @@ from typing import Any
 
 import fourfold
 from fourfold.cli import console
-from fourfold.errors import InputError
 from fourfold.inputs.source import is_saved
-from fourfold.results.saved import holds_comparison
+from fourfold.results.saved import load_comparisons
 from fourfold.views.output import Result
-from fourfold.wording import quote
 
 
 def result_from(
@@ -27,24 +25,11 @@ def result_from(
         from fourfold.inputs.files import expand
 
         paths = expand(files)
-        if entrance is fourfold.compare:
-            _require_comparisons(paths)
-        loaded: Result = fourfold.load(
-            paths, **_given(options | {"interval": interval, "resamples": resamples})
-        )
+        load = load_comparisons if entrance is fourfold.compare else fourfold.load
+        loaded: Result = load(paths, **_given(options | {"interval": interval, "resamples": resamples}))
         loaded.provenance.files = tuple(map(os.path.realpath, paths))  # so that no output replaces one
         return loaded
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _require_comparisons(paths: list[str]) -> None:
-    """Saved evaluations would be added up, and a gate would then test their sum."""
-    for path in paths:
-        if not holds_comparison(path):
-            raise InputError(
-                f"{quote(path)} is a saved evaluation of one model, and those cannot be compared. Compare "
-                "the files of predictions, with `id=` if each model has its own."
-            )

@@ -49,7 +49,7 @@ class Goal:
     def parse(cls, text: str, has_costs: bool) -> Goal:
         condition = Condition.parse(text) if set(text) & set("<>\u2264\u2265") else None
         metric, options = (condition.metric, condition.arguments) if condition else parse_request(text)
-        of_one_table = metric.needs in ("labels", "costs") and options.keys() <= metric.options.keys()
+        of_one_table = metric.varies_with_threshold and options.keys() <= metric.options.keys()
         if not of_one_table or not (condition or metric.better):
             raise InputError(
                 f"`threshold=` cannot be chosen by {quote(text)}. Give a number, a metric of the positive "

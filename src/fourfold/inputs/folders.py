@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from fourfold.errors import InputError
+from fourfold.inputs.table import unreadable
 from fourfold.wording import quote
 
 _VERSIONED = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
@@ -32,7 +33,7 @@ def parquet_files(folder: str) -> list[str]:
 
 
 def _refuse(error: OSError) -> None:
-    raise InputError(f"{quote(error.filename)} cannot be read: {error.strerror}.")
+    raise unreadable(error.filename, error)
 
 
 def _is_parquet(path: str) -> bool:

@@ -25,7 +25,7 @@ class LayoutError(InputError):
     """The values that are saved in a sheet are not those that its user sees."""
 
 
-class Merge(NamedTuple):
+class MergedCells(NamedTuple):
     rows: range
     columns: range
 
@@ -35,7 +35,7 @@ class Merge(NamedTuple):
 
 @dataclass
 class Layout:
-    merges: list[Merge] = field(default_factory=list)
+    merges: list[MergedCells] = field(default_factory=list)
     hidden_rows: list[range] = field(default_factory=list)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)  # the row and column of such formulas
 
@@ -81,7 +81,9 @@ def _of_xls(content: bytes, sheet: str) -> Layout:
         file_contents=content, formatting_info=True, on_demand=True, logfile=io.StringIO()
     )
     own = book.sheet_by_name(sheet)
-    merges = [Merge(range(top, bottom), range(left, right)) for top, bottom, left, right in own.merged_cells]
+    merges = [
+        MergedCells(range(top, bottom), range(left, right)) for top, bottom, left, right in own.merged_cells
+    ]
     return Layout(merges, [range(row, row + 1) for row, info in own.rowinfo_map.items() if info.hidden])
 
 
@@ -104,7 +106,7 @@ def _of_xlsx(archive: zipfile.ZipFile, sheet: str) -> Layout:
         if element.tag.endswith("}mergeCell"):
             first, _, last = element.attrib["ref"].partition(":")
             (top, left), (bottom, right) = _position(first), _position(last or first)
-            layout.merges.append(Merge(range(top, bottom + 1), range(left, right + 1)))
+            layout.merges.append(MergedCells(range(top, bottom + 1), range(left, right + 1)))
         elif element.tag.endswith("}row"):
             row = int(element.get("r", row + 2)) - 1
             if element.get("hidden") in ("1", "true"):
@@ -164,7 +166,7 @@ def _add_ods_cells(cells: ElementTree.Element, row: int, layout: Layout) -> None
     for cell in cells:
         height, width = _number(cell, "rows-spanned"), _number(cell, "columns-spanned")
         if height * width > 1:
-            layout.merges.append(Merge(range(row, row + height), range(column, column + width)))
+            layout.merges.append(MergedCells(range(row, row + height), range(column, column + width)))
         has_result = f"{_OFFICE}value-type" in cell.attrib or len(cell) > 0
         if f"{_TABLE}formula" in cell.attrib and not has_result:
             layout.uncalculated.append((row, column))

@@ -13,7 +13,7 @@ from fourfold.errors import InputError
 from fourfold.inputs.grid import HEAD_ROWS, TAIL_ROWS, Grid, find_header
 from fourfold.inputs.margins import Records
 from fourfold.inputs.names import NoSuchColumnError, choose_columns, is_number, option_of, plain_name
-from fourfold.inputs.sheet_layout import Layout, LayoutError, Merge, hidden_rows_note, layout_of
+from fourfold.inputs.sheet_layout import Layout, LayoutError, MergedCells, hidden_rows_note, layout_of
 from fourfold.inputs.spool import Spool
 from fourfold.inputs.table import Asked, unreadable
 from fourfold.wording import listing, quote
@@ -59,12 +59,11 @@ class Sheet(Grid):
 
         if layout.hidden_rows:
             has_data = cells.select(self.is_data).to_series().to_numpy()
-            if hidden := sum(
-                has_data[max(rows.start, header + 1) : rows.stop].sum() for rows in layout.hidden_rows
-            ):
+            hidden = sum(has_data[max(run.start, header + 1) : run.stop].sum() for run in layout.hidden_rows)
+            if hidden:
                 self.notes.append(hidden_rows_note(hidden))
 
-    def _filled_down(self, cells: pl.DataFrame, merges: list[Merge]) -> pl.DataFrame:
+    def _filled_down(self, cells: pl.DataFrame, merges: list[MergedCells]) -> pl.DataFrame:
         """A merged cell is saved in its first row alone, but stands for each of its rows."""
         sources: dict[int, Ints] = {}
         for rows, columns in merges:
@@ -75,7 +74,7 @@ class Sheet(Grid):
         return cells.with_columns(cells.to_series(at).gather(rows) for at, rows in sources.items())
 
     def _refuse_unclear(
-        self, merges: list[Merge], cells: pl.DataFrame, chosen: dict[str, int], source: str
+        self, merges: list[MergedCells], cells: pl.DataFrame, chosen: dict[str, int], source: str
     ) -> None:
         """A merge across all the columns that are read is a heading or a remark, which has its own rules."""
         for merge in merges:

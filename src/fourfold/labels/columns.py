@@ -24,7 +24,6 @@ class Columns:
         self.notes = source.notes
         self.dropped: Mask = np.zeros(len(counts.rows), bool)  # the cells that a rule has left out
         self.kept: Mask | None = None  # those that are neither dropped nor weightless; None stands for all
-        self.left_out = 0
         self._occurring: dict[str, set[Key]] = {}
         if counts.weight is not None and not counts.weight.all():
             self.kept = counts.weight > 0
@@ -68,6 +67,10 @@ class Columns:
     def rows(self, cells: Mask) -> int:
         return int(self.counts.rows[cells].sum())
 
+    @property
+    def left_out(self) -> int:
+        return self.rows(self.dropped)
+
     def rename(self, renamed: Mapping[Key, Key]) -> None:
         self.keys = {role: [renamed.get(key, key) for key in keys] for role, keys in self.keys.items()}
         self._occurring.clear()
@@ -77,7 +80,6 @@ class Columns:
         cells = self._cells_with(role, keys) & ~self.dropped
         rows = self.rows(cells)
         if rows:
-            self.left_out += rows
             self.dropped |= cells
             self.kept = ~cells if self.kept is None else self.kept & ~cells
             self._occurring.clear()

@@ -38,9 +38,9 @@ def settle_digests(columns: Columns, named: set[Key], case: str | None) -> dict[
     # With `labels=`, other answers share one column and so are never named.
     renamed: dict[Key, Key] = {} if columns.listed else dict(private_answers(answers, classes, listed=False))
     if digests := {key for key in answers if type(key) is Digest}:
-        shown = answers - digests - renamed.keys() - {None}
+        readable = answers - digests - renamed.keys() - {None}
         alike = (key for key in classes if _merges_spellings(columns, key, case))
-        renamed |= revealed(digests, classes | shown, alike)
+        renamed |= revealed(digests, classes | readable, alike)
     if renamed:
         columns.rename(renamed)
     return renamed

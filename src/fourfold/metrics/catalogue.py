@@ -64,6 +64,11 @@ class Metric:
     def needs_scores(self) -> bool:
         return self.needs not in ("labels", "costs", "validity")
 
+    @property
+    def varies_with_threshold(self) -> bool:
+        """Scores are the same at every threshold, and no threshold makes an answer valid."""
+        return self.needs in ("labels", "costs")
+
     def check_options(self, options: Mapping[str, Any]) -> None:
         for option in options:
             if option not in self.options:

@@ -47,8 +47,8 @@ def error_rate(c: Outcomes) -> Share:
 )
 def invalid_rate(c: Outcomes) -> Share:
     """The share of all predictions that were missing or were none of the classes."""
-    invalid = _sum(c.fn)
-    return invalid, invalid + _sum(c.tp)
+    share: Share = error_rate.function(c)  # here any class counts as a right answer
+    return share
 
 
 @metric(

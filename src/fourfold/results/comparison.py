@@ -272,8 +272,7 @@ class Comparison(Result, Mapping[str, Evaluation]):
         self, question: Question, model: str, baseline: str, interval: str | None, resamples: int | None
     ) -> Difference:
         pairing, sign = self._pairing(model, baseline)
-        if question.metric.needs == "validity":
-            pairing = Pairing(*(each.for_metric(question.metric) for each in pairing.models))
+        pairing = pairing.for_metric(question.metric)
         estimator = Subtraction(pairing, (baseline, model) if sign > 0 else (model, baseline), sign)
         method = self._first.method.adapted(
             interval, resamples, lambda usual: estimator.fits(question, usual)

@@ -194,7 +194,7 @@ class Curves:
 
     def _metric(self, text: str) -> Floats:
         metric, options = parse_request(text)
-        if metric.needs not in ("labels", "costs") or options.keys() - metric.options.keys():
+        if not metric.varies_with_threshold or options.keys() - metric.options.keys():
             raise InputError(f"{quote(text)} is not a metric of one class at one threshold.")
         if metric.needs == "costs" and self._sample.costs is None:
             raise InputError("The cost at each threshold needs `cost=`, for fn and fp.")

@@ -15,7 +15,7 @@ from fourfold.inference.paired import JOINT, Contrast, PairedLabels
 from fourfold.inference.paired_scores import PairedScores
 from fourfold.inference.question import Bounds, Method, Question
 from fourfold.inference.score_intervals import is_whole_area
-from fourfold.metrics.catalogue import UndefinedError
+from fourfold.metrics.catalogue import Metric, UndefinedError
 from fourfold.results.decisions import CrossFitted
 from fourfold.results.estimate import Answer, Estimate
 from fourfold.results.model import Model
@@ -47,6 +47,11 @@ class Pairing:
         first, second = self.models
         tuned = first.same_data or second.same_data
         return None if tuned is None else Pairing(first.same_data or first, second.same_data or second)
+
+    def for_metric(self, metric: Metric) -> Pairing:
+        """The pairing of the models whose matrices the metric's formula takes."""
+        first, second = (model.for_metric(metric) for model in self.models)
+        return self if (first, second) == self.models else Pairing(first, second)
 
     def paired(self, question: Question) -> PairedLabels | PairedScores:
         first, second = self.models

@@ -23,6 +23,7 @@ from fourfold.labels.grouping import Grouping
 from fourfold.metrics.catalogue import Metric
 from fourfold.metrics.outcomes import Costs
 from fourfold.results.decisions import CrossFitted, Cut, Decision, Validity
+from fourfold.results.reasons import SHARE_WITHOUT_ROWS
 from fourfold.results.tabulation import CELL, sample_of, with_mistakes
 from fourfold.summaries.entries import Entries
 
@@ -129,7 +130,7 @@ class Model:
             return model.estimator(question)
         moved = self.moves(question)
         if moved and self.shares is not None and self.shares[self.totals == 0].any():
-            return Unavailable("A class that `prevalence=` gives a share has no rows here.")
+            return Unavailable(SHARE_WITHOUT_ROWS)
         if question.metric.needs_scores:
             if self.scores is None:
                 return Unavailable(NO_SCORES)

@@ -247,12 +247,6 @@ class Multilabel:
         metric = find_multilabel_metric(name)
         metric.check_options(options)
         if metric.needs != "labels":
-            needs = (
-                "scores"
-                if metric.needs_scores
-                else "costs"
-                if metric.needs == "costs"
-                else "one answer a row"
-            )
+            needs = {"costs": "costs", "validity": "one answer a row"}.get(metric.needs, "scores")
             raise InputError(f"{metric.name} needs {needs}. Give evaluate one label at a time.")
         return metric

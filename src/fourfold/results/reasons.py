@@ -13,6 +13,7 @@ from fourfold.metrics.catalogue import UndefinedError
 from fourfold.metrics.outcomes import Outcomes
 from fourfold.wording import counted, listing, quote
 
+SHARE_WITHOUT_ROWS = "A class that `prevalence=` gives a share has no rows here."
 _UNEXPLAINED = "The formula gives 0/0 for this matrix."
 _OVER_ACTUAL = "Such predictions are errors, and averages run over the actual classes."
 
@@ -21,7 +22,7 @@ def why_undefined(question: Question, index: int, estimator: Estimator, classes:
     c = estimator.sample.outcomes
     margins = partial(_empty_margins, c, classes=classes, answered=not question.metric.needs_scores)
     if np.isnan(c.tp).any():
-        return "A class that `prevalence=` gives a share has no rows here."
+        return SHARE_WITHOUT_ROWS
     if question.classes is not None:
         return margins(int(question.classes[index]))
     if question.average is None:  # a whole-matrix metric fails when one class fills a margin

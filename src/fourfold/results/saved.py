@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -55,11 +56,26 @@ def load(*paths: Any, **options: Any) -> Any:
     listed = [path for each in paths for path in (each if isinstance(each, list | tuple) else [each])]
     if not listed or not all(isinstance(path, str | os.PathLike) for path in listed):
         raise InputError("Name the .fourfold files to load.")
-    return merged(_changed(_read(path), options) for path in expand(listed)).result()
+    return _added_up(map(_read, expand(listed)), options)
 
 
-def holds_comparison(path: str) -> bool:
-    return _read(path).models is not None
+def load_comparisons(paths: list[str], **options: Any) -> Any:
+    """Like `load`, but refuses evaluations. They would be added up, and a gate would then test their sum."""
+    return _added_up(map(_read_comparison, paths), options)
+
+
+def _added_up(shards: Iterable[Shard], changes: dict[str, Any]) -> Any:
+    return merged(_changed(shard, changes) for shard in shards).result()
+
+
+def _read_comparison(path: str) -> Shard:
+    shard = _read(path)
+    if shard.models is None:
+        raise InputError(
+            f"{quote(path)} is a saved evaluation of one model, and those cannot be compared. Compare "
+            "the files of predictions, with `id=` if each model has its own."
+        )
+    return shard
 
 
 def _changed(shard: Shard, changes: dict[str, Any]) -> Shard:

@@ -50,11 +50,9 @@ def render(result: Result, form: str, view: View, explained: Sequence[Explanatio
         return [caret_report(result), "\n"]
     if isinstance(result, Evaluation) and view.curve is not None and form in ("json", "csv"):
         curve = result.curve(view.curve)
-        return (
-            frame_csv(curve)
-            if form == "csv"
-            else json_pieces(with_checks(frame_document(curve), view.checks))
-        )
+        if form == "csv":
+            return frame_csv(curve)
+        return json_pieces(with_checks(frame_document(curve), view.checks))
     records: Any = comparison_records if isinstance(result, Comparison) else evaluation_records
     if form == "json":
         scheme = {"validation": vars(result.scheme)} if isinstance(result, Validation) else {}

@@ -122,6 +122,12 @@ def test_limits_in_percent_points_and_rows(text, passes):
     assert COMPARISON.check(text).passed == passes
 
 
+@pytest.mark.parametrize("text", ["tp >= 90%", "fn <= 5%", "fn.drop <= 2 points"])
+def test_a_share_is_no_limit_for_a_count(text):
+    with pytest.raises(ff.InputError, match="number of rows"):
+        COMPARISON.check(text)
+
+
 def test_a_negative_drop_asks_for_a_gain():
     improved = ff.compare(actual=ACTUAL, predicted={"old": NEW, "new": OLD})
     assert [check.passed for check in improved.check("recall.drop <= -0.1", "recall.drop <= -0.3")] == [

@@ -82,6 +82,11 @@ def conditions_in(texts: Iterable[Any]) -> list[Condition]:
 def _require_a_limit(condition: Condition) -> None:
     """Reports give shares as percentages, and a limit that is copied from there would let anything pass."""
     metric, limit, text = condition.metric, condition.limit, quote(condition.text)
+    if metric.kind == "count" and condition.in_percent:
+        raise InputError(
+            f"{text} gives a share, but {metric.name} is a number of rows. Give a number of rows, or check "
+            "a rate, as in 'recall >= 90%'."
+        )
     if condition.part == "drop" and (condition.is_floor or metric.better is None):
         raise InputError(
             f"{text} sets no limit on getting worse. Write it as in 'recall.drop <= 0.02', for a metric that "

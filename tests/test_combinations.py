@@ -18,7 +18,7 @@ from fourfold.inputs import coded, threads
 ROWS = [
     9,
     300,
-    *(edge + step for edge in (4096, coded.WORTH_HASHING, 20_000, 1 << 16, coded.BLOCK) for step in (0, 2)),
+    *(edge + step for edge in (4096, 20_000, 1 << 16, coded.BLOCK) for step in (0, 2)),
 ]
 CLASSES = [2, 2, 2, 3, 15, 17, 99, 101, 255, 258]
 GROUPS = [(), (), (3,), (257,), (12, 12), (19, 17), (5, 7, 9)]

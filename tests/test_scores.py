@@ -50,7 +50,7 @@ def test_metrics_of_one_score(decimals, weight):
 @pytest.mark.parametrize("by_polars", [False, True])
 @pytest.mark.parametrize("decimals", [None, 3])
 def test_many_rows_with_either_sort(monkeypatch, by_polars, decimals):
-    monkeypatch.setattr("fourfold.summaries.sorting._prefers_polars", lambda values: by_polars)
+    monkeypatch.setattr("fourfold.summaries.sorting._is_zen_4", lambda: by_polars)
     actual, score = scored(1_000_001, decimals=decimals)
     result = ff.evaluate(actual=actual, score=score - 0.5)
     assert result["roc_auc"].value == pytest.approx(sk.roc_auc_score(actual, score), abs=1e-12)

@@ -19,13 +19,12 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("polars_wins", [False, True])
+@pytest.mark.parametrize("is_zen_4", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
-def test_order(monkeypatch, kind, polars_wins):
-    monkeypatch.setattr(sorting, "_polars_wins", lambda: polars_wins)
-    monkeypatch.setattr(sorting, "_WORTH_AN_IMPORT", 0)
+def test_order(monkeypatch, kind, is_zen_4):
+    monkeypatch.setattr(sorting, "_is_zen_4", lambda: is_zen_4)
     values = KINDS[kind]
-    np.testing.assert_array_equal(sorting.in_order(values.copy()), np.sort(values))
-    order = sorting.order_of(values)
+    np.testing.assert_array_equal(sorting.sort(values.copy()), np.sort(values))
+    order = sorting.argsort(values)
     np.testing.assert_array_equal(values[order], np.sort(values))
     assert len(np.unique(order)) == len(values)

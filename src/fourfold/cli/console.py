@@ -62,7 +62,16 @@ def print_styled(lines: Iterable[Line]) -> None:
     Console(highlight=False).print(Text("\n").join(Text.assemble(*line) for line in lines), soft_wrap=True)
 
 
+def let_ctrl_c_end_reads() -> None:
+    """Importing Polars makes a read resume after Ctrl-C, so that a pipe would wait forever."""
+    import polars  # noqa: F401
+
+    if sys.platform != "win32":
+        signal.siginterrupt(signal.SIGINT, True)
+
+
 def reading(files: Sequence[str]) -> AbstractContextManager[None]:
+    let_ctrl_c_end_reads()
     return progress(f"Reading {quote(files[0]) if len(files) == 1 else counted(len(files), 'file')}")
 
 

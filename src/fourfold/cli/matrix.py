@@ -76,6 +76,7 @@ def matrix(
         console.complain(
             "Paste the matrix, and end with Ctrl-D on a new line (on Windows, Ctrl-Z and Enter)."
         )
+    console.let_ctrl_c_end_reads()
     table = read_matrix_file(file, sheet, encoding)
     paths = () if file == "-" else (os.path.realpath(os.path.expanduser(file)),)
     display.show(

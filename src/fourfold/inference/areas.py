@@ -6,7 +6,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Floats, Mask
 from fourfold.summaries.ranking import Ranking, Side, search
-from fourfold.summaries.sorting import order_of
+from fourfold.summaries.sorting import argsort
 
 
 def delong_variance(ranking: Ranking, area: float) -> float:
@@ -35,7 +35,7 @@ def influence(ranking: Ranking, area: float, scores: Array, is_positive: Mask) -
         (_sides(ranking), _sides(ranking)[::-1]), (is_positive, ~is_positive), strict=True
     ):
         index = np.flatnonzero(chosen)
-        index = index[order_of(scores[index])]
+        index = index[argsort(scores[index])]
         rising = scores[index]
         above = sum(other.from_index(search(other.scores, rising, how)) for how in ("left", "right"))
         share = above / (2 * other.total)

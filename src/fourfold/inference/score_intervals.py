@@ -258,7 +258,8 @@ class ScoreInference(Estimator):
             return value - method.z * math.sqrt(variance), value + method.z * math.sqrt(variance)
         # Losses are skewed. As in Fay and Feuer (1997), the upper limit allows for one more bad row.
         unseen = max(float(each.max()), 1) / rows
-        return _gamma(value, variance, -method.z), _gamma(value + unseen, variance + unseen**2, method.z)
+        low = _gamma_quantile(value, variance, method.tail)
+        return low, _gamma_quantile(value + unseen, variance + unseen**2, 1 - method.tail)
 
     def _change(self, question: Question, outline: Outline, drawn: Steps) -> Floats:
         own = question.metric(outline.steps(outline.weight), **question.options)
@@ -296,9 +297,10 @@ def _percentile_limits(value: float, changes: Floats, method: Method) -> Limits:
     return value + float(low[0]), value + float(high[0])
 
 
-def _gamma(mean: float, variance: float, z: float) -> float:
-    """A quantile of the gamma distribution with this mean and variance, by Wilson and Hilferty (1931)."""
-    if mean <= 0:
-        return 0
-    spread = math.sqrt(variance) / (3 * mean)
-    return mean * max(1 - spread * spread + z * spread, 0) ** 3
+def _gamma_quantile(mean: float, variance: float, share: float) -> float:
+    """Of the gamma distribution that has this mean and variance."""
+    from scipy.special import gammaincinv
+
+    if mean <= 0 or not variance > 1e-30 * mean**2:
+        return max(mean, 0)
+    return float(gammaincinv(mean**2 / variance, share)) * variance / mean

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import count
 from operator import itemgetter
 from typing import Any
 
@@ -14,16 +14,14 @@ import numpy as np
 
 from fourfold.arrays import Array, Ints, Mask
 from fourfold.errors import InputError
+from fourfold.inputs.text_hash import SAMPLE_ROWS, match_common_values
 
 MAX_CLASSES = 1_000_000
 MAX_CLUSTERS = 100_000_000
 SURELY_IDS = 1000  # rows that all differ
 _IDS = ("cluster", "id")
 BLOCK = 1 << 17  # rows that are worked on at a time, so that they stay in the processor's cache
-WORTH_HASHING = 1 << 14
 _OBJECT_BLOCK = 1 << 12
-_SLOT_BITS = 20
-_LAST_HASH = (1 << 64) - 1
 
 
 class TooManyValuesError(InputError):
@@ -77,8 +75,8 @@ def encode(labels: Array | Sequence[Any], most: int = MAX_CLASSES) -> Coded:
     if isinstance(labels, list) and labels and type(labels[0]) is int:
         with suppress(TypeError, ValueError):  # the quickest way from small integers to an array
             labels = np.frombuffer(bytearray(labels), np.uint8)
-    if isinstance(labels, np.ndarray) and labels.dtype.kind == "U" and len(labels) > WORTH_HASHING:
-        return _encode_text(labels) or _encode_objects(labels, most)
+    if isinstance(labels, np.ndarray) and labels.dtype.kind == "U" and len(labels) >= 2 * SAMPLE_ROWS:
+        return _encode_text(labels, most)
     if not isinstance(labels, np.ndarray) or labels.dtype.kind not in "biuf" or not len(labels):
         return _encode_objects(labels, most)
     if labels.dtype.kind == "b":
@@ -86,35 +84,18 @@ def encode(labels: Array | Sequence[Any], most: int = MAX_CLASSES) -> Coded:
     return _encode_bytes(labels) or _encode_numbers(labels, most)
 
 
-def encode_by_hash(length: int, hashes: Callable[[slice], Array]) -> tuple[list[int], Ints] | None:
-    """The first row of each distinct 64-bit hash, and each row's code; None past 256 of them.
-
-    So few values share a hash with a chance below 1e-14, so the text itself is never compared.
-    """
-    known = np.zeros(1 << _SLOT_BITS, np.uint64)  # only the pages in use take up memory
-    numbers, codes = np.zeros(len(known), np.uint8), np.empty(length, np.uint8)
-    known[0] = _LAST_HASH  # no slot may start with a hash that belongs in it
-    firsts: dict[int, int] = {}
-    ends = [0, *range(_OBJECT_BLOCK, length, BLOCK // 2), length]
-    for start, stop in pairwise(ends):
-        block = hashes(slice(start, stop))
-        slots = (block >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
-        unseen = (known.take(slots) != block).nonzero()[0]
-        for row in unseen[np.unique(block[unseen], return_index=True)[1]].tolist():
-            slot = int(slots[row])
-            if slot in firsts or len(firsts) == 256:
-                return None
-            known[slot], numbers[slot], firsts[slot] = block[row], len(firsts), start + row
-        codes[start:stop] = numbers.take(slots)
-    return list(firsts.values()), codes
-
-
-def _encode_text(texts: Array) -> Coded | None:
-    """NumPy's text has a fixed width, so a hash is a weighted sum of its code points."""
-    points = np.ascontiguousarray(texts).view(np.uint32).reshape(len(texts), -1)
-    weights = np.random.default_rng(0).integers(1 << 64, size=points.shape[1], dtype=np.uint64)
-    found = encode_by_hash(len(texts), lambda rows: np.einsum("ij,j", points[rows], weights))
-    return found and Coded(texts[found[0]].tolist(), found[1])
+def _encode_text(text: Array, most: int) -> Coded:
+    values, codes, unmatched = match_common_values(text)
+    if not len(unmatched):
+        return Coded(values, codes)
+    rest = _encode_objects(text[unmatched], most)
+    numbering = {value: code for code, value in enumerate(values)}
+    new_codes = np.array([numbering.setdefault(value, len(numbering)) for value in rest.values])
+    if len(numbering) > most:
+        raise TooManyValuesError
+    codes = codes.astype(np.uint8 if len(numbering) <= 256 else np.int32, copy=False)
+    codes[unmatched] = new_codes[rest.codes]
+    return Coded(list(numbering), codes)
 
 
 def _encode_bytes(numbers: Array) -> Coded | None:

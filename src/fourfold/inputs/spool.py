@@ -6,7 +6,6 @@ import gzip
 import os
 import re
 import shutil
-import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -86,22 +85,19 @@ class Spool:
     def _detect(self, sample: bytes) -> str:
         from charset_normalizer import from_bytes
 
-        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
-        fitting = [name for match in matches for name in match.could_be_from_charset]
-        if not fitting:
+        best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+        if best is None:
             raise InputError(
                 f"{quote(self.name)} is not Parquet, Arrow, a workbook or UTF-8 text. If it is other text, "
                 "name its encoding with `encoding=`."
             )
-        encoding = "cp1252" if "cp1252" in fitting else fitting[0]
+        encoding = best.encoding
         if not encoding.startswith("utf"):
             self.notes.append(f"The text was read as {encoding}. If names look wrong, set `encoding=`.")
         return encoding
 
     def _copy(self, stream: Any) -> Path:
         path = self.new_path()
-        if sys.platform != "win32":  # Polars makes a read resume after Ctrl-C, so a pipe would wait forever
-            signal.siginterrupt(signal.SIGINT, True)
         is_text = isinstance(stream.read(0), str)
         try:
             with path.open("w", encoding="utf-8", newline="") if is_text else path.open("wb") as copy:

@@ -12,11 +12,9 @@ import numpy as np
 from fourfold.arrays import Array
 from fourfold.errors import InputError
 from fourfold.inputs.coded import (
-    WORTH_HASHING,
     Coded,
     TooManyValuesError,
     encode,
-    encode_by_hash,
     most_values,
 )
 from fourfold.inputs.names import NA_WORDS
@@ -272,11 +270,6 @@ def code_polars(series: pl.Series, most: int) -> Coded:
     if kind in (pl.Object, pl.Null) or series.is_empty():
         return encode(series.to_list(), most)
     if kind == pl.String:
-        hashed = len(series) > WORTH_HASHING and encode_by_hash(
-            len(series), lambda at: series[at].hash().to_numpy()
-        )
-        if hashed:
-            return Coded(series.gather(hashed[0]).to_list(), hashed[1])
         series = series.cast(pl.Categorical(pl.Categories.random()))  # its own mapping: no global one grows
     if series.dtype == pl.Categorical:
         numbers = series.to_physical()

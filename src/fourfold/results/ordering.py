@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,7 +10,7 @@ import numpy as np
 from fourfold.arrays import Floats, Ints
 from fourfold.results.matrix import CellList, Matrix
 
-_LINKS_PER_CLASS = 8  # weaker links hardly move a class, and would only cost time
+_MOST_OPTIMISED = 200  # classes; the best order of the leaves takes cubic time
 
 
 def confusion_order(matrix: Matrix, among: Ints | None = None) -> Ints:
@@ -23,8 +21,7 @@ def confusion_order(matrix: Matrix, among: Ints | None = None) -> Ints:
     """
     among = np.arange(matrix.shape[0]) if among is None else np.sort(among)
     first, second, strength = _links(matrix, among)
-    strongest = np.argsort(-strength, kind="stable")[: _LINKS_PER_CLASS * len(among)]
-    order = np.array(_chained(len(among), first[strongest], second[strongest], strength[strongest]))
+    order = _linkage_order(len(among), first, second, strength)
     place = order.argsort()
     is_tighter = strength @ np.abs(place[first] - place[second]) < strength @ (second - first)
     return among[order] if is_tighter else among
@@ -105,50 +102,15 @@ def _links(matrix: Matrix, among: Ints) -> tuple[Ints, Ints, Floats]:
     return pairs // len(among), pairs % len(among), strength
 
 
-def _chained(size: int, first: Ints, second: Ints, strength: Floats) -> list[int]:
-    """Average linkage on a sparse graph. The links come strongest first."""
-    chains = {member: deque([member]) for member in range(size)}
-    chain_of, place = list(range(size)), [0] * size  # places rise by one along a chain
-    ends = [*zip(first.tolist(), second.tolist(), strict=True)]
-    # Between two chains: the sum of their links, and the index of the strongest.
-    between: list[dict[int, tuple[float, int]]] = [{} for _ in range(size)]
-    queue = []
-    for link, ((a, b), total) in enumerate(zip(ends, strength.tolist(), strict=True)):
-        between[a][b] = between[b][a] = total, link
-        queue.append((-total, a, b))
-    heapq.heapify(queue)
+def _linkage_order(size: int, first: Ints, second: Ints, strength: Floats) -> Ints:
+    """The leaves of an average-linkage tree, in which classes are as close as their links are strong."""
+    if not len(strength):
+        return np.arange(size)
+    from scipy.cluster.hierarchy import leaves_list, linkage
+    from scipy.spatial.distance import squareform
 
-    def closeness(a: int, b: int) -> float:
-        return between[a][b][0] / (len(chains[a]) * len(chains[b]))
-
-    while queue:
-        promised, a, b = heapq.heappop(queue)
-        if a not in chains or b not in chains:
-            continue
-        if closeness(a, b) < -promised:  # one of them has grown since
-            heapq.heappush(queue, (-closeness(a, b), a, b))
-            continue
-        long, short = (a, b) if len(chains[a]) >= len(chains[b]) else (b, a)
-        anchor, joint = sorted(ends[between[long].pop(short)[1]], key=lambda end: chain_of[end] == short)
-        for member in chains[short]:
-            chain_of[member] = long
-        _attach(chains[long], anchor, chains.pop(short), joint, place)
-        for other, (total, link) in between[short].items():
-            if other != long:
-                del between[other][short]
-                before, strongest = between[long].get(other, (0, link))
-                between[long][other] = between[other][long] = before + total, min(link, strongest)
-                heapq.heappush(queue, (-closeness(long, other), long, other))
-    return [member for chain in sorted(chains.values(), key=len, reverse=True) for member in chain]
-
-
-def _attach(long: deque[int], anchor: int, short: deque[int], joint: int, place: list[int]) -> None:
-    """Add a chain at the end and in the direction that bring `joint` nearest to `anchor`."""
-
-    def is_early(member: int, chain: deque[int]) -> bool:
-        return 2 * place[member] < place[chain[0]] + place[chain[-1]]
-
-    at_start = is_early(anchor, long)
-    for member in short if is_early(joint, short) else reversed(short):
-        place[member] = place[long[0]] - 1 if at_start else place[long[-1]] + 1
-        (long.appendleft if at_start else long.append)(member)
+    distances = np.full((size, size), strength.max())
+    distances[first, second] -= strength
+    tree = linkage(squareform(distances, checks=False), "average", optimal_ordering=size <= _MOST_OPTIMISED)
+    order: Ints = leaves_list(tree)
+    return order

@@ -20,7 +20,7 @@ from fourfold.sklearn.per_class import require_among
 from fourfold.sklearn.problems import is_between, require, require_label, require_one_of, warn, warn_undefined
 from fourfold.sklearn.reading import Indicators, Label, Labels, read_numbers, read_target, read_weights
 from fourfold.summaries.ranking import Ranking, Side
-from fourfold.summaries.sorting import in_order
+from fourfold.summaries.sorting import sort
 
 Area = Callable[[Ranking], float]
 
@@ -150,7 +150,7 @@ def _over_pairs(positions: Ints, scores: Array, average: str) -> float:
         return _roc_area(rank(scores[:, present[0]], positions == present[0], None))
 
     def sorted_columns(own: int) -> list[Array]:
-        return [*map(in_order, scores.compress(positions == own, axis=0).T.copy())]
+        return [*map(sort, scores.compress(positions == own, axis=0).T.copy())]
 
     sides = dict(zip(present, side_by_side(sorted_columns, present, scores.size), strict=True))
 

@@ -16,7 +16,6 @@ from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded, encode
 from fourfold.inputs.vectors import as_labels, from_tensor, is_a
 from fourfold.sklearn.problems import require
-from fourfold.sklearn.text import encode_text
 from fourfold.summaries.counts import sum_cells
 from fourfold.wording import listing, quote
 
@@ -156,7 +155,7 @@ def _dense_target(name: str, value: Any) -> Labels | Indicators:
         return Indicators(_two_valued(name, array))
     if array.dtype == object and len(array) and not isinstance(array[0], str):
         raise InputError(f"{name} holds objects that are not text. Convert it, as with `.astype(int)`.")
-    coded = encode_text(array) if array.dtype.kind == "U" else as_labels(array, name)
+    coded = as_labels(array, name)
     return Labels(name, coded, array.dtype.kind == "f")
 
 

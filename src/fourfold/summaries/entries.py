@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Floats, Ints
 from fourfold.summaries.counts import sum_cells
-from fourfold.summaries.sorting import order_of
+from fourfold.summaries.sorting import argsort
 
 
 @dataclass(slots=True, eq=False)
@@ -64,7 +64,7 @@ class Entries:
             mixed ^= np.add(column, 0, dtype=float).view(np.uint64)  # adding 0 makes -0.0 plain
             mixed ^= mixed >> np.uint64(29)
             mixed *= np.uint64(0x9E3779B97F4A7C15)
-        ordered = self.take(order_of(mixed))
+        ordered = self.take(argsort(mixed))
         differs = np.zeros(max(len(self) - 1, 0), bool)
         for column in ordered._identity():
             differs |= column[1:] != column[:-1]

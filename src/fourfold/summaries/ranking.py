@@ -11,7 +11,7 @@ import numpy as np
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.inputs.coded import BLOCK
 from fourfold.inputs.threads import map_large
-from fourfold.summaries.sorting import in_order, order_of
+from fourfold.summaries.sorting import argsort, sort
 
 _SEARCH_BLOCK = 1 << 11
 
@@ -81,10 +81,10 @@ class Ranking:
         def side(positive: bool) -> Side:
             chosen = is_positive if positive else ~is_positive
             if weight is None:
-                return Side(in_order(_select(scores, chosen)))
+                return Side(sort(_select(scores, chosen)))
             chosen = chosen & (weight != 0)
             own = _select(scores, chosen)
-            order = order_of(own)
+            order = argsort(own)
             amounts = (None if each is None else _select(each, chosen)[order] for each in (weight, squares))
             return Side(own[order], *amounts)
 

@@ -1,26 +1,27 @@
-"""The quickest sort on this processor. The choice changes no result."""
+"""Sorting. Which sort is used depends only on the processor and the array, and changes no result."""
 
-import sys
-import time
-from collections.abc import Callable
+import re
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from fourfold.arrays import Array, Ints
 
-_WORTH_A_RACE = 20_000
-_WORTH_AN_IMPORT = 3_000_000
+_LARGE = 20_000  # values
 
 
-def in_order(values: Array) -> Array:
+def sort(values: Array) -> Array:
     """The values sorted, perhaps in place. They sort several times as fast as their positions do."""
-    return _by_polars(values) if _prefers_polars(values) else _by_numpy(values)
+    if len(values) >= _LARGE and values.dtype in (np.float64, np.int64) and _is_zen_4():
+        return _sort_with_polars(values)
+    values.sort(kind="stable" if values.dtype.itemsize == 1 else None)
+    return values
 
 
-def order_of(values: Array) -> Ints:
-    """`argsort`, by sorting whole numbers that hold a value's leading bits and then its position."""
-    if len(values) < _WORTH_A_RACE:
+def argsort(values: Array) -> Ints:
+    """The values' order, found by sorting integers that hold a value's leading bits and its position."""
+    if len(values) < _LARGE:
         return values.argsort()
     position = (1 << len(values).bit_length()) - 1
     keys = np.add(values, 0, dtype=float).view(np.int64)  # adding 0 makes -0.0 plain
@@ -28,7 +29,7 @@ def order_of(values: Array) -> Ints:
         keys ^= (keys >> 63) & np.iinfo(np.int64).max
     keys &= ~position
     keys |= np.arange(len(values))
-    keys = in_order(keys)
+    keys = sort(keys)
     order = keys & position
     alike = np.flatnonzero((keys[1:] ^ keys[:-1]).view(np.uint64) <= position)
     if (values[order[alike]] > values[order[alike + 1]]).any():  # their other bits decide
@@ -38,12 +39,7 @@ def order_of(values: Array) -> Ints:
     return order
 
 
-def _by_numpy(values: Array) -> Array:
-    values.sort(kind="stable" if values.dtype.itemsize == 1 else None)
-    return values
-
-
-def _by_polars(values: Array) -> Array:
+def _sort_with_polars(values: Array) -> Array:
     import polars as pl
 
     # Floats sort twice as fast by their bits, which order the negative ones backwards.
@@ -54,19 +50,12 @@ def _by_polars(values: Array) -> Array:
     return ordered.view(values.dtype)
 
 
-def _prefers_polars(values: Array) -> bool:
-    least = _WORTH_A_RACE if "polars" in sys.modules else _WORTH_AN_IMPORT
-    return len(values) >= least and values.dtype in (np.float64, np.int64) and _polars_wins()
-
-
 @cache
-def _polars_wins() -> bool:
-    """NumPy is about twice as fast as Polars, but a third as fast on AMD's Zen 4."""
-    sample = np.random.default_rng(0).random(_WORTH_A_RACE)
-
-    def seconds(sort: Callable[[Array], Array]) -> float:
-        start = time.perf_counter()
-        sort(sample.copy())
-        return time.perf_counter() - start
-
-    return min(map(seconds, [_by_polars] * 3)) < min(map(seconds, [_by_numpy] * 3))
+def _is_zen_4() -> bool:
+    """NumPy's AVX-512 sort is twice as fast as Polars' elsewhere, but a third as fast on AMD's family 25."""
+    try:
+        with Path("/proc/cpuinfo").open() as description:
+            first_core = description.read(4096)
+    except OSError:
+        return False
+    return bool(re.search(r"AuthenticAMD\s+cpu family\s*: 25\b.*avx512f", first_core, re.DOTALL))

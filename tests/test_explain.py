@@ -12,7 +12,6 @@ from test_calculator import COUNTS, FLAGS, run
 
 import fourfold as ff
 from fourfold.metrics.catalogue import CATALOGUE
-from fourfold.results.scales import SCALES
 
 BUILT_IN = [name for name, metric in CATALOGUE.items() if metric.function.__module__.startswith("fourfold.")]
 DOCS = Path(__file__).parents[1] / "docs"
@@ -139,7 +138,7 @@ def test_bayes(name, ratio, prevalence):
 def test_a_scale_is_named_as_a_convention():
     text = words(ff.from_counts(tp=40, fp=10, fn=10, tn=40).explain("kappa"))  # exactly 0.6
     assert all(part in text for part in ("Landis and Koch", "This value is 'moderate'", "a convention"))
-    assert [SCALES["kappa"].word(value) for value in (-0.01, 0, 0.2, 0.21)] == [
+    assert [CATALOGUE["kappa"].scale.word(value) for value in (-0.01, 0, 0.2, 0.21)] == [
         "poor",
         "slight",
         "slight",

@@ -85,13 +85,15 @@ class Spool:
     def _detect(self, sample: bytes) -> str:
         from charset_normalizer import from_bytes
 
-        best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-        if best is None:
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+        fitting = [name for match in matches for name in match.could_be_from_charset]
+        if not fitting:
             raise InputError(
                 f"{quote(self.name)} is not Parquet, Arrow, a workbook or UTF-8 text. If it is other text, "
                 "name its encoding with `encoding=`."
             )
-        encoding = best.encoding
+        # A few accents among ASCII fit several code pages equally, and Western files are the commonest.
+        encoding = "cp1252" if "cp1252" in fitting else fitting[0]
         if not encoding.startswith("utf"):
             self.notes.append(f"The text was read as {encoding}. If names look wrong, set `encoding=`.")
         return encoding

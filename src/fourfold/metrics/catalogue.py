@@ -14,11 +14,15 @@ import numpy as np
 
 from fourfold.arrays import Floats
 from fourfold.errors import InputError
+from fourfold.metrics.scales import Scale
+from fourfold.metrics.working import Working
 from fourfold.wording import listing, quote, require_choice, suggestion
 
 Kind = Literal["count", "proportion", "ratio", "area", "maximum", "other"]
 Needs = Literal["labels", "costs", "validity", "ranking", "probabilities", "rows"]
 Formula = Callable[..., Any]
+
+_NO_INTERVAL_FOR_COUNTS = "A raw count describes this sample and estimates nothing."
 
 CATALOGUE: dict[str, Metric] = {}
 _BY_ALIAS: dict[str, Metric] = {}
@@ -49,6 +53,11 @@ class Metric:
     prevalence_free: bool
     if_undefined: float | None
     no_interval: str | None
+    two_class_formula: str
+    weighted_formula: str
+    working: Callable[..., Working | None] | None
+    scale: Scale | None
+    after_result: Literal["positive", "negative"] | None
 
     def __call__(self, data: Any, **options: Any) -> Floats:
         """The values, shaped (..., class) or (...). x/0 is infinite and 0/0 is NaN."""
@@ -92,6 +101,11 @@ def metric(
     prevalence_free: bool = False,
     if_undefined: float | None = None,
     no_interval: str | None = None,
+    two_class_formula: str = "",
+    weighted_formula: str = "",
+    working: Callable[..., Working | None] | None = None,
+    scale: Scale | None = None,
+    after_result: Literal["positive", "negative"] | None = None,
 ) -> Callable[[Formula], Metric]:
     """Declare a metric. It can then be asked for by name, with averages and intervals.
 
@@ -120,6 +134,12 @@ def metric(
         prevalence_free: It depends only on the rates within each actual class.
         if_undefined: What an undefined class counts as in an average. Without it, so is the average.
         no_interval: The reason, if no interval would be honest.
+        two_class_formula: What the formula comes to for two classes, as textbooks print it.
+        weighted_formula: The formula for weighted rows, if it differs. It may use `effective_N`.
+        working: Shows how a value came about, where the formula is not arithmetic on TP, FP, FN, TN, N
+            and K. It takes the function's data, the value and the options.
+        scale: Published words for the values.
+        after_result: The result after which the metric says what to believe, by Bayes' rule.
     """
     require_choice("better", better, ("higher", "lower"))
     require_choice("kind", kind, get_args(Kind))
@@ -147,9 +167,12 @@ def metric(
             options={parameter.name: parameter.default for parameter in parameters},
             prevalence_free=prevalence_free,
             if_undefined=if_undefined,
-            no_interval="A raw count describes this sample and estimates nothing."
-            if kind == "count"
-            else no_interval,
+            no_interval=_NO_INTERVAL_FOR_COUNTS if kind == "count" else no_interval,
+            two_class_formula=two_class_formula,
+            weighted_formula=weighted_formula,
+            working=working,
+            scale=scale,
+            after_result=after_result,
         )
         _register(declared)
         return declared

@@ -28,6 +28,11 @@ class Forecasts:
         return len(self.scores) == 1
 
     @property
+    def total(self) -> float:
+        """The number of rows, or their weight."""
+        return len(self.truth) if self.weight is None else float(self.weight.sum())
+
+    @property
     def is_positive(self) -> Mask:
         found: Mask = self.truth == 0
         return found

@@ -7,6 +7,8 @@ from fourfold.metrics.averages import mean_over
 from fourfold.metrics.catalogue import UndefinedError, metric
 from fourfold.metrics.outcomes import Outcomes
 from fourfold.metrics.per_class import CARET, FAWCETT, Share, recall
+from fourfold.metrics.scales import Scale
+from fourfold.metrics.working import Working, sum_of_products
 from fourfold.wording import require_choice
 
 _PICKED = "The largest class is picked after seeing the data, which biases it; see each class's prevalence."
@@ -17,7 +19,14 @@ def _sum(values: Floats) -> Floats:
     return total
 
 
-@metric(aliases=["acc"], formula="sum(TP) / N", kind="proportion", better="higher", source=FAWCETT)
+@metric(
+    aliases=["acc"],
+    formula="sum(TP) / N",
+    kind="proportion",
+    better="higher",
+    source=FAWCETT,
+    two_class_formula="(TP + TN) / N",
+)
 def accuracy(c: Outcomes) -> Share:
     """The share of all predictions that were right."""
     right = _sum(c.tp)
@@ -30,6 +39,7 @@ def accuracy(c: Outcomes) -> Share:
     kind="proportion",
     better="lower",
     source=FAWCETT,
+    two_class_formula="(FP + FN) / N",
 )
 def error_rate(c: Outcomes) -> Share:
     """The share of all predictions that were wrong."""
@@ -44,6 +54,7 @@ def error_rate(c: Outcomes) -> Share:
     kind="proportion",
     better="lower",
     source="Bossuyt and others (2015), STARD 2015, items 15 and 16 on indeterminate and missing results",
+    working=lambda c, value: Working.of("{} / {}", {"invalid answers": c.fn.sum(), "N": c.n}),
 )
 def invalid_rate(c: Outcomes) -> Share:
     """The share of all predictions that were missing or were none of the classes."""
@@ -59,6 +70,7 @@ def invalid_rate(c: Outcomes) -> Share:
     better="higher",
     source="Brodersen and others (2010), The balanced accuracy and its posterior distribution",
     prevalence_free=True,
+    two_class_formula="(TP / (TP + FN) + TN / (TN + FP)) / 2",
 )
 def balanced_accuracy(c: Outcomes) -> Floats:
     """The mean of the classes' recalls, so that a rare class counts as much as a common one."""
@@ -72,12 +84,22 @@ def balanced_accuracy(c: Outcomes) -> Floats:
     bounds=(-1, 1),
     better="higher",
     source="Matthews (1975); Gorodkin (2004) for more than two classes",
+    two_class_formula="(TP * TN - FP * FN) / sqrt((TP + FP) * (TP + FN) * (TN + FP) * (TN + FN))",
 )
 def mcc(c: Outcomes) -> Floats:
     """The correlation between actual and predicted classes: 1 is perfect, and guessing gives 0."""
     covariance = _sum(c.tp * c.tn - c.fp * c.fn)
     actual, predicted = _sum(c.actual * (c.fp + c.tn)), _sum(c.predicted * (c.fn + c.tn))
     return covariance / actual * np.sqrt(actual / predicted)  # exactly 1 when perfect, and no overflow
+
+
+def _weighted_kappa_working(c: Outcomes, value: float, weighting: str | None = None) -> Working | None:
+    if weighting is None:
+        return None
+    name = "mean squared distance" if weighting == "quadratic" else "mean distance"
+    observed, expected = _mean_distances(c, weighting)
+    terms = {f"{name} between actual and predicted class": observed, "when guessing": expected}
+    return Working.of("1 - {} / {}", terms, f"1 - {name} / {name} when guessing")
 
 
 @metric(
@@ -87,6 +109,15 @@ def mcc(c: Outcomes) -> Floats:
     bounds=(-1, 1),
     better="higher",
     source="Cohen (1960); Cohen (1968) for the weights",
+    two_class_formula="2 * (TP * TN - FP * FN) / ((TP + FP) * (FP + TN) + (TP + FN) * (FN + TN))",
+    working=_weighted_kappa_working,
+    scale=Scale(
+        "Landis and Koch (1977)",
+        "agreement",
+        (0, 0.2, 0.4, 0.6, 0.8),
+        ("poor", "slight", "fair", "moderate", "substantial", "almost perfect"),
+        closed=(0.2, 0.4, 0.6, 0.8),
+    ),
 )
 def kappa(c: Outcomes, weighting: str | None = None) -> Floats:
     """The share of the errors expected from guessing that the model avoids."""
@@ -97,6 +128,12 @@ def kappa(c: Outcomes, weighting: str | None = None) -> Floats:
         raise UndefinedError(
             "Weighted kappa needs every answer to lie on a scale. Give the classes' order with `labels=`."
         )
+    observed, expected = _mean_distances(c, weighting)
+    return 1 - observed / expected
+
+
+def _mean_distances(c: Outcomes, weighting: str) -> tuple[Floats, Floats]:
+    """Between the actual and the predicted class: as observed, and as expected from guessing."""
     cells = c.cells()
     distance = np.abs(cells.actual - cells.predicted).astype(float)
     actual, predicted = c.actual / c.n[..., None], c.predicted / c.n[..., None]
@@ -109,7 +146,7 @@ def kappa(c: Outcomes, weighting: str | None = None) -> Floats:
         means = [_sum(shares * steps)[..., None] for shares in (actual, predicted)]
         spread = actual * (steps - means[0]) ** 2 + predicted * (steps - means[1]) ** 2
         expected = _sum(spread) + (means[0] - means[1])[..., 0] ** 2
-    return 1 - _sum(cells.weight * distance) / c.n / expected
+    return _sum(cells.weight * distance) / c.n, expected
 
 
 def _below(shares: Floats) -> Floats:
@@ -147,6 +184,14 @@ def no_information_rate(c: Outcomes) -> Floats:
     return largest / _sum(c.actual)
 
 
+def _cost_working(c: Outcomes, value: float) -> Working:
+    assert c.costs is not None
+    cells = c.cells()
+    prices = c.costs.of(cells.actual, cells.predicted)
+    total, numbers = sum_of_products(cells.weight[prices != 0], prices[prices != 0])
+    return Working(f"{total} / {{}}", [*numbers, float(c.n)], {"N": float(c.n)})
+
+
 @metric(
     needs="costs",
     title="Cost per row",
@@ -154,6 +199,7 @@ def no_information_rate(c: Outcomes) -> Floats:
     formula="sum(cell * its cost) / N",
     better="lower",
     source="Elkan (2001), The foundations of cost-sensitive learning",
+    working=_cost_working,
 )
 def cost(c: Outcomes) -> Floats:
     """The mean cost of an answer, with the costs given in `cost=`."""
@@ -189,6 +235,10 @@ def gwet_ac1(c: Outcomes) -> Floats:
     bounds=(-1, 1),
     better="higher",
     source="Krippendorff (2011), Computing Krippendorff's alpha-reliability, for nominal data",
+    weighted_formula=(
+        "1 - (1 - 1 / (2 * effective_N)) * sum(FN) / N / (1 - sum(((2 * TP + FP + FN) / (2 * N))^2))"
+    ),
+    scale=Scale("Krippendorff (2004)", "agreement", (0.667, 0.8), ("unreliable", "tentative", "reliable")),
 )
 def krippendorff_alpha(c: Outcomes) -> Floats:
     """Agreement beyond chance when truth and prediction are treated as two raters alike."""

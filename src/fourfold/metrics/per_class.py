@@ -10,6 +10,7 @@ from fourfold.arrays import Floats
 from fourfold.errors import InputError
 from fourfold.metrics.catalogue import metric
 from fourfold.metrics.outcomes import Outcomes
+from fourfold.metrics.scales import Scale
 from fourfold.wording import quote
 
 Share = tuple[Floats, Floats]  # the part and the whole
@@ -20,6 +21,8 @@ ALTMAN = "Altman and Bland (1994), Diagnostic tests 1 and 2"
 CARET = "Kuhn (2008), Building predictive models in R using the caret package"
 DEEKS = "Deeks and Altman (2004), Diagnostic tests 4: likelihood ratios"
 RIJSBERGEN = "van Rijsbergen (1979), Information Retrieval"
+
+_JAESCHKE = "Jaeschke, Guyatt and Sackett (1994)"
 
 per_class = partial(metric, per_class=True)
 count = partial(per_class, kind="count", bounds=(0, math.inf), source=FAWCETT)
@@ -90,6 +93,7 @@ def specificity(c: Outcomes) -> Share:
     better="higher",
     source=ALTMAN,
     if_undefined=0,
+    after_result="positive",
 )
 def precision(c: Outcomes) -> Share:
     """The share of positive predictions that were right."""
@@ -102,6 +106,7 @@ def precision(c: Outcomes) -> Share:
     formula="TN / (TN + FN)",
     better="higher",
     source=ALTMAN,
+    after_result="negative",
 )
 def npv(c: Outcomes) -> Share:
     """The share of negative predictions that were right."""
@@ -142,6 +147,7 @@ def fnr(c: Outcomes) -> Share:
     better="lower",
     source=f"One minus the positive predictive value of {ALTMAN}",
     if_undefined=1,
+    after_result="positive",
 )
 def fdr(c: Outcomes) -> Share:
     """The share of positive predictions that were false alarms."""
@@ -153,6 +159,7 @@ def fdr(c: Outcomes) -> Share:
     formula="FN / (TN + FN)",
     better="lower",
     source=f"One minus the negative predictive value of {ALTMAN}",
+    after_result="negative",
 )
 def false_omission_rate(c: Outcomes) -> Share:
     """The share of negative predictions that were misses."""
@@ -239,6 +246,14 @@ def g_mean(c: Outcomes) -> Floats:
     formula="(TP / (TP + FN)) / (FP / (FP + TN))",
     better="higher",
     source=DEEKS,
+    after_result="positive",
+    scale=Scale(
+        _JAESCHKE,
+        "rise in the odds",
+        (1, 2, 5, 10),
+        ("none", "rarely important", "small", "moderate", "large"),
+        closed=(1, 10),
+    ),
 )
 def lr_positive(c: Outcomes) -> Floats:
     """What a positive prediction multiplies the odds of being positive by."""
@@ -251,6 +266,14 @@ def lr_positive(c: Outcomes) -> Floats:
     formula="(FN / (TP + FN)) / (TN / (FP + TN))",
     better="lower",
     source=DEEKS,
+    after_result="negative",
+    scale=Scale(
+        _JAESCHKE,
+        "fall in the odds",
+        (0.1, 0.2, 0.5, 1),
+        ("large", "moderate", "small", "rarely important", "none"),
+        closed=(0.2, 0.5),
+    ),
 )
 def lr_negative(c: Outcomes) -> Floats:
     """What a negative prediction multiplies the odds of being positive by."""

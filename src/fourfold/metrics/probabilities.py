@@ -11,6 +11,7 @@ from fourfold.arrays import Array, Floats
 from fourfold.errors import InputError
 from fourfold.metrics.catalogue import UndefinedError, metric
 from fourfold.metrics.forecasts import Forecasts, top_class
+from fourfold.metrics.working import Working
 from fourfold.summaries.ranking import Ranking, Side
 from fourfold.wording import quote
 
@@ -116,8 +117,18 @@ def _over_classes(f: Forecasts, values: list[float]) -> float:
     return sum(values) / (2 if len(f.probabilities) == 2 else 1)
 
 
+def _recalibration_working(start: str, f: Forecasts, value: float) -> Working:
+    """For a metric that is some Brier score, named `start`, less that after recalibration."""
+    best = _over_classes(f, [*map(_recalibrated, f.rankings())])
+    return Working.of("{} - {}", {start: best + value, "Brier after recalibration": best})
+
+
 @fitted(
-    aliases=["mcb", "reliability"], formula="Brier - Brier after recalibration", better="lower", source=_CORP
+    aliases=["mcb", "reliability"],
+    formula="Brier - Brier after recalibration",
+    better="lower",
+    source=_CORP,
+    working=partial(_recalibration_working, "Brier"),
 )
 def miscalibration(f: Forecasts) -> float:
     """The part of the Brier score that recalibrating the probabilities would remove."""
@@ -130,6 +141,7 @@ def miscalibration(f: Forecasts) -> float:
     formula="Brier of always giving the prevalence - Brier after recalibration",
     better="higher",
     source=_CORP,
+    working=partial(_recalibration_working, "Brier of always giving the prevalence"),
 )
 def discrimination(f: Forecasts) -> float:
     """How far the recalibrated probabilities beat always giving the prevalence, in Brier score."""
@@ -163,6 +175,9 @@ def calibration_bins(ranking: Ranking, bins: int) -> tuple[Floats, Floats, Float
     bounds=(0, 1),
     better="lower",
     source="Guo and others (2017), On calibration of modern neural networks",
+    working=lambda f, value, bins: Working.of(
+        "{} / {}", {"sum over the bins of rows * gap": value * f.total, "N": f.total}
+    ),
 )
 def calibration_error(f: Forecasts, bins: int = 10) -> float:
     """The mean gap between a probability and how often it comes true; for many classes, the top one."""

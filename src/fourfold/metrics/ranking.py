@@ -1,5 +1,6 @@
 """Metrics of how scores order one class against the rest. Tied scores form one step."""
 
+from collections.abc import Callable
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -10,6 +11,8 @@ from fourfold.arrays import Floats
 from fourfold.errors import InputError
 from fourfold.metrics.catalogue import metric
 from fourfold.metrics.per_class import FAWCETT
+from fourfold.metrics.scales import Scale
+from fourfold.metrics.working import Working
 from fourfold.summaries.ranking import Steps
 from fourfold.wording import quote, require_choice
 
@@ -40,6 +43,34 @@ def _mean_shortfall(limit: Any, before: Floats, after: Floats) -> Floats:
     return np.where(near > 0, np.minimum(inside, 1) * (near + far) / 2, 0)
 
 
+def _over_positives(numerator: str) -> Callable[..., Working]:
+    """The working of a metric that is some amount over the number of positives."""
+
+    def working(s: Steps, value: float, **options: Any) -> Working:
+        return Working.of("{} / {}", {numerator: value * s.positives, "positives": s.positives})
+
+    return working
+
+
+def _roc_auc_working(s: Steps, value: float, max_fpr: float | None = None, **options: Any) -> Working:
+    if max_fpr is None:
+        terms = {
+            "pairs in which the positive scores higher": s.gain @ (s.negatives - s.fp),
+            "tied pairs": s.gain @ (s.fp - s.fp_before),
+            "positives": s.positives,
+            "negatives": s.negatives,
+        }
+        return Working.of("({} + {} / 2) / ({} * {})", terms)
+    chance = max_fpr * max_fpr / 2
+    area = chance + (2 * value - 1) * (max_fpr - chance)
+    return Working(
+        "(1 + ({} - {}) / ({} - {})) / 2",
+        [area, chance, max_fpr, chance],
+        {"area under the ROC curve up to max_fpr": area, "max_fpr": max_fpr},
+        "(1 + (area - max_fpr^2 / 2) / (max_fpr - max_fpr^2 / 2)) / 2",
+    )
+
+
 @ranked(
     title="ROC AUC",
     aliases=["auc", "auroc", "roc_auc_score", "c_statistic"],
@@ -47,6 +78,14 @@ def _mean_shortfall(limit: Any, before: Floats, after: Floats) -> Floats:
     source=f"{FAWCETT}; McClish (1989) for the partial area; Hand and Till (2001) for pairs",
     kind="area",
     prevalence_free=True,
+    working=_roc_auc_working,
+    scale=Scale(
+        "Hosmer, Lemeshow and Sturdivant (2013)",
+        "discrimination",
+        (0.5, 0.7, 0.8, 0.9),
+        ("none", "poor", "acceptable", "excellent", "outstanding"),
+        closed=(0.5,),
+    ),
 )
 def roc_auc(s: Steps, max_fpr: float | None = None, pairs: str | None = None) -> Floats:
     """The chance that a random positive scores higher than a random negative; guessing gives 0.5."""
@@ -67,6 +106,7 @@ def roc_auc(s: Steps, max_fpr: float | None = None, pairs: str | None = None) ->
     aliases=["ap", "average_precision_score"],
     formula="sum(rise in recall * precision)",
     source="Manning, Raghavan and Schütze (2008), Introduction to Information Retrieval",
+    working=_over_positives("sum over the positives of the precision at which each is found"),
 )
 def average_precision(s: Steps) -> Floats:
     """The mean of the precisions at which the positives are found; guessing gives the prevalence."""
@@ -79,6 +119,7 @@ def average_precision(s: Steps) -> Floats:
     aliases=["auprc", "auc_pr"],
     formula="integral of precision over recall",
     source="Davis and Goadrich (2006); Keilwagen, Grosse and Grau (2014) for the exact integral",
+    working=_over_positives("sum over the positives of the precision while each is found"),
 )
 def pr_auc(s: Steps) -> Floats:
     """The area under the precision-recall curve; guessing gives the prevalence."""
@@ -98,10 +139,18 @@ def pr_auc(s: Steps) -> Floats:
     source="Hand and Till (2001), A simple generalisation of the area under the ROC curve",
     kind="area",
     prevalence_free=True,
+    working=lambda s, value: Working.of("2 * {} - 1", {"AUC": roc_auc(s)}),
 )
 def gini(s: Steps) -> Floats:
     """ROC AUC on a scale where guessing gives 0."""
     return 2 * roc_auc(s) - 1
+
+
+def _ks_working(s: Steps, value: float) -> Working:
+    tp, fp = np.append(s.tp, s.tp - s.gain), np.append(s.fp, s.fp_before)
+    at = np.abs(tp / s.positives - fp / s.negatives).argmax()
+    terms = {"TP at the widest gap": tp[at], "positives": s.positives, "FP": fp[at], "negatives": s.negatives}
+    return Working.of("abs({} / {} - {} / {})", terms)
 
 
 @ranked(
@@ -111,6 +160,7 @@ def gini(s: Steps) -> Floats:
     source="Smirnov (1939), the two-sample Kolmogorov-Smirnov statistic",
     kind="maximum",
     prevalence_free=True,
+    working=_ks_working,
 )
 def ks(s: Steps) -> Floats:
     """The widest gap between the score distributions of the positives and the negatives."""
@@ -127,6 +177,9 @@ def ks(s: Steps) -> Floats:
     percent=True,
     source="Martin and others (1997), The DET curve in assessment of detection task performance",
     prevalence_free=True,
+    working=lambda s, value: Working.of(
+        "{} / {}", {"FP where the rates cross": value * s.negatives, "negatives": s.negatives}
+    ),
 )
 def equal_error_rate(s: Steps) -> Floats:
     """The error rate at the threshold where false alarms are as likely as misses."""
@@ -144,6 +197,7 @@ def equal_error_rate(s: Steps) -> Floats:
     formula="max(TP / (TP + FN)) where the specificity or precision is met",
     percent=True,
     source=f"A point on the curves in {FAWCETT}",
+    working=_over_positives("TP at the best such threshold"),
 )
 def recall_at(s: Steps, specificity: float | None = None, precision: float | None = None) -> Floats:
     """The highest recall of any threshold that reaches a given precision or specificity (0.9 unless set)."""

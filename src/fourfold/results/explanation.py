@@ -15,26 +15,16 @@ from fourfold.inference.score_intervals import ScoreInference
 from fourfold.inference.scores import Scores
 from fourfold.metrics.averages import pooled
 from fourfold.metrics.catalogue import Metric, UndefinedError
-from fourfold.results import score_workings, workings
+from fourfold.metrics.scales import Scale
+from fourfold.metrics.working import Working
+from fourfold.results import workings
 from fourfold.results.costs import best_constant
 from fourfold.results.estimate import Estimate
 from fourfold.results.guessing import by_constant_scores, by_guessing
 from fourfold.results.questions import declared
-from fourfold.results.scales import SCALES, Scale
-from fourfold.results.workings import FOR_TWO_CLASSES, Working
 
 if TYPE_CHECKING:
     from fourfold.results.evaluation import Evaluation
-
-# The metrics that say what to believe after an answer, and whether that answer is the positive one.
-AFTER_POSITIVE = {
-    "precision": True,
-    "fdr": True,
-    "lr_positive": True,
-    "npv": False,
-    "false_omission_rate": False,
-    "lr_negative": False,
-}
 
 
 @dataclass(frozen=True)
@@ -69,11 +59,7 @@ class Explanation:
     def scale(self) -> Scale | None:
         """A partial area is not what the words for ROC AUC were meant for."""
         partial = self.estimate is not None and "max_fpr" in self.estimate.options
-        return None if partial else SCALES.get(self.metric.name)
-
-    @property
-    def two_class_formula(self) -> str | None:
-        return FOR_TWO_CLASSES.get(self.metric.name)
+        return None if partial else self.metric.scale
 
     def __repr__(self) -> str:
         from fourfold.views.explanation import explanation_text
@@ -137,18 +123,18 @@ def _of_counts(question: Question, sample: Sample, positive: int | None) -> Work
 def _of_scores(question: Question, scores: Scores, value: float) -> Working | None:
     metric, options, scores = question.metric, question.options, scores.for_question(question)
     if metric.needs != "ranking":
-        return score_workings.of_forecasts(metric, scores.forecasts(scores.subjects(question)[0]), value)
+        return workings.of_scores(metric, scores.forecasts(scores.subjects(question)[0]), value, options)
     targets, _ = scores.targets(question)
     if len(targets) == 1:
-        return score_workings.of_steps(metric, scores.ranking(targets[0]).steps, options)
+        return workings.of_scores(metric, scores.ranking(targets[0]).steps, value, options)
     values = scores.values(replace(question, average=None, classes=np.array(targets)))
     return workings.of_average(values, scores.totals[targets] if question.average == "weighted" else None)
 
 
 def _update(result: Evaluation, estimate: Estimate) -> Update | None:
-    after_positive = AFTER_POSITIVE.get(estimate.name)
-    if after_positive is None or estimate.label is None:
+    if estimate.metric.after_result is None or estimate.label is None:
         return None
+    after_positive = estimate.metric.after_result == "positive"
     names = ("lr_positive", "precision") if after_positive else ("lr_negative", "false_omission_rate")
     ratio, posterior = (result.metric(name, label=estimate.label) for name in names)
     if math.isnan(ratio.value):

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from fourfold.metrics.catalogue import CATALOGUE, Metric
+from fourfold.metrics.scales import Scale
+from fourfold.metrics.working import Working
 from fourfold.results.estimate import Estimate
-from fourfold.results.explanation import AFTER_POSITIVE, Explanation, Update
-from fourfold.results.scales import Scale
-from fourfold.results.workings import Working
+from fourfold.results.explanation import Explanation, Update
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
 from fourfold.views.markdown import markdown
 from fourfold.views.numbers import figures, format_figures, level_text, percent, title, visible, with_interval
@@ -53,9 +53,9 @@ def facts_of(explanation: Explanation) -> dict[str, str]:
         facts["Undefined" if math.isnan(estimate.value) else "No interval"] = estimate.reason
     if update is not None:
         facts["Bayes' rule"] = _updated(update)
-    elif estimate is None and metric.name in AFTER_POSITIVE:
+    elif estimate is None and metric.after_result:
         facts["Bayes' rule"] = (
-            f"The prevalence is the prior. A {'positive' if AFTER_POSITIVE[metric.name] else 'negative'} "
+            f"The prevalence is the prior. A {metric.after_result} "
             "result multiplies its odds by that result's likelihood ratio, which gives the posterior: the "
             "probability of being positive after the result."
         )
@@ -74,7 +74,7 @@ def explanation_record(explanation: Explanation) -> dict[str, Any]:
         "name": explanation.metric.name,
         "label": estimate and estimate.label,
         "average": estimate and estimate.average,
-        "formula": working.formula if working else explanation.metric.formula,
+        "formula": (working and working.formula) or explanation.metric.formula,
         "arithmetic": working and _arithmetic(working),
         "chance": explanation.chance,
         "text": explanation_text(explanation),
@@ -104,7 +104,7 @@ def catalogue_blocks() -> list[Block]:
 def reference_markdown(metric: Metric) -> str:
     """A metric's section of the manual."""
     explanation = Explanation(metric)
-    formulas = {"Formula": metric.formula, "For two classes": explanation.two_class_formula}
+    formulas = {"Formula": metric.formula, "For two classes": metric.two_class_formula}
     items = [f"{name}: `{formula}`" for name, formula in formulas.items() if formula]
     for name, text in facts_of(explanation).items():
         parts = text.split("`")
@@ -126,8 +126,8 @@ def _formulas(explanation: Explanation) -> Iterable[str]:
     metric = explanation.metric
     if metric.formula:
         yield f"Formula: {metric.formula}"
-    if explanation.two_class_formula:
-        yield f"For two classes: {explanation.two_class_formula}"
+    if metric.two_class_formula:
+        yield f"For two classes: {metric.two_class_formula}"
     words = re.findall(r"\w+", metric.formula)
     if used := [f"{symbol} is {meaning}" for symbol, meaning in SYMBOLS.items() if symbol in words]:
         in_turn = not metric.per_class and ("TP" in words or "FN" in words)
@@ -135,9 +135,10 @@ def _formulas(explanation: Explanation) -> Iterable[str]:
 
 
 def _worked(explanation: Explanation, working: Working, estimate: Estimate) -> Iterable[str]:
-    if estimate.average in ("macro", "weighted") and working.formula != estimate.metric.formula:
+    formula = working.formula or estimate.metric.formula
+    if estimate.average in ("macro", "weighted") and formula != estimate.metric.formula:
         yield f"For each class: {estimate.metric.formula}"
-    yield f"Formula: {working.formula}"
+    yield f"Formula: {formula}"
     if working.terms:
         yield "Here: " + ", ".join(f"{visible(term)} = {_number(n)}" for term, n in working.terms.items())
     yield "So: " + " = ".join(dict.fromkeys([_arithmetic(working), _number(estimate.value)]))

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from fourfold.results.estimate import estimates_in
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
@@ -38,6 +40,6 @@ def numbers(result, *, limits=True):
     return {
         (each.name, str(each.label), each.average, field): getattr(each, field)
         for answer in result.answers()
-        for each in answer
+        for each in estimates_in(answer)
         for field in fields
     }

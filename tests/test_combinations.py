@@ -10,10 +10,10 @@ from collections import Counter
 import numpy as np
 import polars as pl
 import pytest
-from splits import assert_same
 
 import fourfold as ff
 from fourfold.inputs import coded, threads
+from tests.splits import assert_same
 
 ROWS = [
     9,

@@ -1,23 +1,32 @@
 """The public names."""
 
+from typing import TYPE_CHECKING
+
+from fourfold.entrances.accumulator import Accumulator
+from fourfold.entrances.calculator import from_counts, from_matrix, parse
+from fourfold.entrances.compare import compare
+from fourfold.entrances.evaluate import evaluate
+from fourfold.entrances.explain import explain
+from fourfold.entrances.load import load
+from fourfold.entrances.multilabel import multilabel
+from fourfold.entrances.validation.validate import validate
 from fourfold.errors import InputError
 from fourfold.metrics.catalogue import Metric, UndefinedError, metric
 from fourfold.metrics.outcomes import Outcomes
-from fourfold.results.accumulator import Accumulator
-from fourfold.results.calculator import from_counts, from_matrix, parse
-from fourfold.results.compare import compare
 from fourfold.results.comparison import Comparison
 from fourfold.results.difference import Difference
 from fourfold.results.estimate import Estimate
-from fourfold.results.evaluate import evaluate
 from fourfold.results.evaluation import Evaluation
-from fourfold.results.explanation import Explanation, explain
+from fourfold.results.explanation import Explanation
 from fourfold.results.matrix import Matrix
 from fourfold.results.multilabel import Multilabel
-from fourfold.results.multilabel_entrance import multilabel
-from fourfold.results.saved import load
 from fourfold.results.validation import Validation
-from fourfold.validation.validate import validate
+
+if TYPE_CHECKING:
+    from fourfold.results.seam import Views
+    from fourfold.views import presenter
+
+    _: Views = presenter  # so that mypy checks the seam from both sides
 
 __all__ = [
     "Accumulator",

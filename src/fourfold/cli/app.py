@@ -7,13 +7,10 @@ import typer
 
 import fourfold
 from fourfold.cli import console
-from fourfold.cli import options as o
-from fourfold.cli.compare import compare
-from fourfold.cli.counts import counts
-from fourfold.cli.evaluate import evaluate
+from fourfold.cli.calculator import counts, matrix
+from fourfold.cli.display import with_explain_completed
 from fourfold.cli.explain import explain
-from fourfold.cli.matrix import matrix
-from fourfold.cli.multilabel import multilabel
+from fourfold.cli.files import compare, evaluate, multilabel
 from fourfold.cli.serve import serve
 from fourfold.errors import InputError
 from fourfold.wording import quote
@@ -51,7 +48,7 @@ def run() -> None:
     console.end_tidily()
     try:
         try:
-            app(o.completed(sys.argv[1:]), prog_name="fourfold")
+            app(with_explain_completed(sys.argv[1:]), prog_name="fourfold")
         finally:
             sys.stdout.flush()
     except InputError as error:

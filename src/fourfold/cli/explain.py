@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from fourfold.cli.show import print_blocks
-from fourfold.results import explanation
+import fourfold
+from fourfold.cli.display import print_blocks
 from fourfold.views.explanation import catalogue_blocks, explanation_blocks
 
 
@@ -21,4 +21,4 @@ def explain(
     fourfold explain positive predictive value
     ```
     """
-    print_blocks(explanation_blocks(explanation.explain(" ".join(name))) if name else catalogue_blocks())
+    print_blocks(explanation_blocks(fourfold.explain(" ".join(name))) if name else catalogue_blocks())

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 from fourfold.arrays import Floats
 from fourfold.errors import InputError
-from fourfold.inference.estimator import Estimator
+from fourfold.inference.estimator import MetricEstimator
 from fourfold.inference.question import Bounds, Method, Question
 from fourfold.inference.score_intervals import ScoreInference
 
@@ -17,12 +17,12 @@ from fourfold.inference.score_intervals import ScoreInference
 STRETCH, SCORE_STRETCH = 1.2, 1.35
 
 
-class Approximate(Estimator):
+class Approximate(MetricEstimator):
     """The values of one estimator, with stretched intervals that also span those of another."""
 
     independent = False
 
-    def __init__(self, own: Estimator, other: Estimator | None, clustered: bool) -> None:
+    def __init__(self, own: MetricEstimator, other: MetricEstimator | None, clustered: bool) -> None:
         self.own, self.other, self.clustered, self.sample = own, other, clustered, own.sample
 
     def values(self, question: Question) -> Floats:
@@ -60,6 +60,6 @@ class Approximate(Estimator):
 class ApproximateScores(Approximate, ScoreInference):
     """The same for score metrics, whose explanations look for the scores."""
 
-    def __init__(self, own: ScoreInference, other: Estimator | None, clustered: bool) -> None:
+    def __init__(self, own: ScoreInference, other: MetricEstimator | None, clustered: bool) -> None:
         super().__init__(own, other, clustered)
         self.scores = own.scores

@@ -1,34 +1,110 @@
 """Estimates from scores in bins, with a guaranteed bound on what the bins can have changed."""
 
+from __future__ import annotations
+
 import math
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 
 import numpy as np
 
 from fourfold.arrays import Floats
 from fourfold.inference.question import Bounds, Method, Question
 from fourfold.inference.score_intervals import ScoreInference
+from fourfold.inference.scores import POOLED, Scores
+from fourfold.inputs.roles import MARGIN
 from fourfold.metrics.catalogue import UndefinedError
+from fourfold.metrics.forecasts import Forecasts
 from fourfold.metrics.probabilities import brier, discrimination, log_loss, miscalibration
 from fourfold.metrics.ranking import average_precision, gini, pr_auc, roc_auc
 from fourfold.summaries.ranking import Ranking
+from fourfold.summaries.summary import Summary
 
 NEEDS_ROWS = "needs whole rows of scores, but each column was put in bins on its own. Raise `max_scores=`."
-_BY_COLUMN = (log_loss, brier, miscalibration, discrimination)  # sums of one term for each column
+_SUMS_OVER_COLUMNS = (brier, miscalibration, discrimination)
 _ALONE = (0, 1, -np.inf, np.inf)  # scores that share their bin with no other
 
 
-class BinnedInference(ScoreInference):
-    def values(self, question: Question) -> Floats:
-        metric = question.metric
-        if self._spans_columns(question) and metric.needs != "ranking" and metric not in _BY_COLUMN:
-            raise UndefinedError(f"It {NEEDS_ROWS}")
-        return super().values(question)
+@dataclass(eq=False)
+class MarginalScores(Scores):
+    """Columns that were binned one by one. `entries` has each row once for every class in `MARGIN`."""
 
+    _of_class: dict[int, Scores] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def totals(self) -> Floats:
+        return self.of_class(next(iter(self.columns))).totals
+
+    def of_class(self, position: int) -> Scores:
+        if position not in self._of_class:
+            entries = self.entries.take(self.entries.codes[MARGIN] == position)
+            self._of_class[position] = self._one_column(Scores, entries, position)
+        return self._of_class[position]
+
+    def of_actual_class(self) -> Scores:
+        """Each row once, with the score that it gives its actual class."""
+        entries = self.entries.take(self.entries.codes[MARGIN] == self.actual)
+        return self._one_column(_ActualClassScores, entries, 0)
+
+    def ranking(self, target: int) -> Ranking:
+        if target != POOLED:
+            return self.of_class(target).ranking(target)
+        if target not in self._rankings:
+            self._rankings[target] = Ranking.of(
+                self.block[0], self.entries.codes[MARGIN] == self.actual, *self.amounts
+            )
+        return self._rankings[target]
+
+    def values(self, question: Question) -> Floats:
+        if question.metric.needs == "ranking":
+            return super().values(question)
+        if question.classes is not None:
+            positions, _ = self.targets(question)
+            return np.concatenate([self.of_class(at).values(_for_class(question, at)) for at in positions])
+        if question.metric is log_loss:
+            return self.of_actual_class().values(question)
+        if question.metric not in _SUMS_OVER_COLUMNS:
+            raise UndefinedError(f"It {NEEDS_ROWS}")
+        terms = self.values(replace(question, classes=np.array(list(self.columns))))
+        return np.array([terms.mean() if len(terms) == 2 else terms.sum()])
+
+    def _one_column(self, kind: type[Scores], entries: Summary, position: int) -> Scores:
+        shared = {each.name: getattr(self, each.name) for each in fields(self) if each.init}
+        return replace(kind(**shared), entries=entries, columns={position: 0})
+
+
+class _ActualClassScores(Scores):
+    def forecasts(self, position: int | None, entries: Summary | None = None) -> Forecasts:
+        found = super().forecasts(position, entries)
+        return replace(found, truth=np.zeros_like(found.truth))
+
+
+def _for_class(question: Question, position: int) -> Question:
+    return replace(question, classes=np.array([position]))
+
+
+class BinnedInference(ScoreInference):
     def raw_bounds(self, question: Question, values: Floats, method: Method) -> Bounds:
-        if self._spans_columns(question) and question.metric is not log_loss:
-            return Bounds.absent(values, f"Its interval {NEEDS_ROWS}")
+        if isinstance(self.scores, MarginalScores):
+            return self._from_margins(self.scores, question, values, method)
         bounds, error = super().raw_bounds(question, values, method), self.error_bounds(question)
         return bounds.hold(bounds.low - error, bounds.high + error)
+
+    def _from_margins(
+        self, scores: MarginalScores, question: Question, values: Floats, method: Method
+    ) -> Bounds:
+        """There is an interval only where the value rests on a single score of each row."""
+        if question.classes is None:
+            if question.metric is not log_loss:
+                return Bounds.absent(values, f"Its interval {NEEDS_ROWS}")
+            return BinnedInference(scores.of_actual_class(), self.seed).raw_bounds(question, values, method)
+        each = []
+        for index, position in enumerate(question.classes.tolist()):
+            inference = BinnedInference(scores.of_class(position), self.seed)
+            each.append(inference.raw_bounds(_for_class(question, position), values[[index]], method))
+        named = next((bounds for bounds in each if bounds.method), each[0])
+        low, high = np.concatenate([one.low for one in each]), np.concatenate([one.high for one in each])
+        return replace(named, low=low, high=high)
 
     def error_bounds(self, question: Question) -> Floats:
         metric, scores = question.metric, self.scores.for_question(question)

@@ -9,7 +9,8 @@ from __future__ import annotations
 import numpy as np
 
 from fourfold.arrays import Array, Floats, Ints
-from fourfold.summaries.entries import Entries
+from fourfold.inputs.roles import CLUSTER
+from fourfold.summaries.summary import Summary
 
 
 def generator(seed: int, purpose: str, start: int = 0) -> np.random.Generator:
@@ -42,13 +43,13 @@ def renumbered(codes: Ints) -> tuple[Ints, int]:
 class Blocks:
     """`entries` are split where needed, so that entry i lies wholly in block `of[i]`."""
 
-    def __init__(self, entries: Entries, seed: int, most: int) -> None:
+    def __init__(self, entries: Summary, seed: int, most: int) -> None:
         self.seed = seed
         self._weights: dict[tuple[str, int], Floats] = {}
         rng = generator(seed, "blocks")
         entry: Ints
-        if "cluster" in entries.codes:
-            cluster, units = renumbered(entries.codes["cluster"])
+        if CLUSTER in entries.codes:
+            cluster, units = renumbered(entries.codes[CLUSTER])
             self.entries, self.of = (
                 entries,
                 cluster if units <= most else rng.permutation(units)[cluster] % most,

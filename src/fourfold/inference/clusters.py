@@ -16,8 +16,10 @@ from fourfold.inference.question import Bounds, Method, Question
 from fourfold.inference.replicates import Replicates
 from fourfold.inference.sample import Sample
 from fourfold.inference.spread import jackknife, percentiles
+from fourfold.inputs.roles import ACTUAL, CLUSTER, PREDICTED
 from fourfold.metrics.outcomes import Cells, Outcomes
-from fourfold.summaries.entries import Entries
+from fourfold.summaries.keys import combine_keys
+from fourfold.summaries.summary import Summary
 
 ONE_CLUSTER = "All its rows are in one cluster, so there is no telling how much clusters differ."
 _BUDGET = 4_000_000  # blocks times cells
@@ -40,7 +42,7 @@ def design_effect(clustered: Floats, plain: Floats, largest: float, widening: fl
 class ClusterInference(Inference):
     """The jackknife over clusters gives each metric's design effect, by which the usual interval widens."""
 
-    def __init__(self, sample: Sample, seed: int, cells: Entries) -> None:
+    def __init__(self, sample: Sample, seed: int, cells: Summary) -> None:
         """`cells` has the codes `actual`, `predicted` and `cluster`."""
         super().__init__(sample, seed)
         self.independent, self.cells = False, cells
@@ -97,7 +99,9 @@ class ClusterInference(Inference):
     def _table(self) -> Floats:
         """Each block's weight in each of the sample's cells, which are in row order."""
         own, size, codes = self.sample.cells, self.sample.size, self.cells.codes
-        cell = (own.actual * size + own.predicted).searchsorted(codes["actual"] * size + codes["predicted"])
+        cell = (own.actual * size + own.predicted).searchsorted(
+            combine_keys([codes[ACTUAL], codes[PREDICTED]], [size, size])
+        )
         return self._blocks.table(cell, len(own.weight), self.cells.amount)
 
     @cached_property
@@ -116,14 +120,14 @@ class ClusterInference(Inference):
         return Replicates(self.sample, count, self._table.shape[1], make)
 
 
-def cluster_squares(entries: Entries, within: Mask | int = 0) -> Floats:
+def cluster_squares(entries: Summary, within: Mask | int = 0) -> Floats:
     """Each entry's variance if all of a cluster's rows of one kind (in or out of `within`) moved together."""
-    unit, _ = renumbered(entries.codes["cluster"].astype(np.intp) * 2 + within)
+    unit, _ = renumbered(entries.codes[CLUSTER].astype(np.intp) * 2 + within)
     amount = entries.filled(entries.amount)
     squares: Floats = amount * np.bincount(unit, amount)[unit]
     return squares
 
 
-def typical_size(entries: Entries) -> float:
+def typical_size(entries: Summary) -> float:
     """The rows in a typical row's cluster: the design effect if they all moved together."""
     return float(cluster_squares(entries).sum() / entries.filled(entries.variance).sum())

@@ -20,7 +20,7 @@ _MEANT_FOR = {
 }
 
 
-class Estimator:
+class MetricEstimator:
     """Answers questions about one model on one sample."""
 
     sample: Sample  # says which classes have rows, and so why a value is undefined
@@ -82,7 +82,7 @@ class Estimator:
         return bounds
 
 
-class Unavailable(Estimator):
+class Unavailable(MetricEstimator):
     """For the metrics that this kind of data cannot give."""
 
     def __init__(self, reason: str) -> None:
@@ -95,7 +95,7 @@ class Unavailable(Estimator):
         return True
 
 
-class PointsOnly(Estimator):
+class PointsOnly(MetricEstimator):
     """For a table whose number of rows is unknown."""
 
     def __init__(self, sample: Sample, reason: str) -> None:
@@ -108,10 +108,10 @@ class PointsOnly(Estimator):
         return True
 
 
-class Spanning(Estimator):
+class Spanning(MetricEstimator):
     """The values of one estimator, with intervals that also span another's."""
 
-    def __init__(self, own: Estimator, other: Estimator) -> None:
+    def __init__(self, own: MetricEstimator, other: MetricEstimator) -> None:
         self.own, self.other = own, other
         self.sample, self.independent = own.sample, own.independent
 

@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.arrays import Floats
 from fourfold.inference import two_by_two
 from fourfold.inference.blocks import student
-from fourfold.inference.estimator import Estimator
+from fourfold.inference.estimator import MetricEstimator
 from fourfold.inference.proportions import effective_rows, proportion_bounds
 from fourfold.inference.question import Bounds, Method, Question
 from fourfold.inference.replicates import Replicates, Resampler
@@ -25,7 +25,7 @@ MANY_CLASSES = 1000
 MOST_DRAWN_CELLS = 2500  # cells and classes together; past this, draws would dominate the run
 
 
-class Inference(Estimator):
+class Inference(MetricEstimator):
     """Intervals on one matrix. All metrics share its draws, which are made when first needed."""
 
     def __init__(self, sample: Sample, seed: int) -> None:

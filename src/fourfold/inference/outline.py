@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.inference.blocks import generator
-from fourfold.inputs.threads import side_by_side
+from fourfold.inputs.threads import thread_map
 from fourfold.summaries.ranking import Ranking, Steps
 
 _AT_A_TIME = 1 << 17  # cells of all the resamples in a batch, so that they stay in the processor's cache
@@ -104,7 +104,7 @@ class Outline:
                     drawn[:] = np.bincount(cell_of_row.take(rng.integers(total, size=total)), minlength=width)
             return statistic(self.steps(cells))
 
-        return np.concatenate(side_by_side(batch, range(0, resamples, size), width * resamples))
+        return np.concatenate(thread_map(batch, range(0, resamples, size), width * resamples))
 
 
 def _knots(s: Steps, most: int) -> Ints:

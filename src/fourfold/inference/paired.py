@@ -18,10 +18,11 @@ from fourfold.inference.replicates import Replicates
 from fourfold.inference.sample import Sample
 from fourfold.inference.shares import membership
 from fourfold.inference.spread import jackknife, percentiles
+from fourfold.inputs.roles import ACTUAL, CLUSTER, Role
 from fourfold.metrics.outcomes import Cells
-from fourfold.summaries.entries import Entries
+from fourfold.summaries.summary import Summary
 
-JOINT = ("actual", "first", "second")
+JOINT = (ACTUAL, Role("predicted", 0), Role("predicted", 1))
 _MOST_UNSEEN = 128  # classes
 _FEWEST_BLOCKS = 100
 _FEW_CELLS, _WELL_FILLED = 200, 100
@@ -73,10 +74,10 @@ class Contrast:
 
 
 class PairedLabels:
-    def __init__(self, joint: Entries, samples: tuple[Sample, Sample], seed: int) -> None:
+    def __init__(self, joint: Summary, samples: tuple[Sample, Sample], seed: int) -> None:
         """`joint` has the codes in `JOINT`, and perhaps `cluster`."""
         self.joint, self.samples, self.seed = joint, samples, seed
-        self.clustered = "cluster" in joint.codes
+        self.clustered = CLUSTER in joint.codes
         self.independent = not self.clustered and joint.weight is None
         table = joint.cells(JOINT) if self.clustered else joint
         self._codes = [table.codes[role].astype(np.intp) for role in JOINT]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
 from statistics import NormalDist
 from typing import Any
 
@@ -16,10 +15,7 @@ from fourfold.inference.sample import Sample, tables_of
 from fourfold.metrics.averages import average
 from fourfold.metrics.catalogue import Metric
 from fourfold.metrics.outcomes import Outcomes
-from fourfold.wording import quote, require_choice
-
-INTERVALS = ("wilson", "exact", "delong", "bootstrap")
-FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 100_000
+from fourfold.options import Options
 
 
 @dataclass(slots=True)
@@ -72,29 +68,20 @@ class Method:
     interval: str | None = None
     resamples: int | None = None
 
-    def check(self) -> Method:
-        if not (type(self.level) is float or isinstance(self.level, Real)) or not 0 < self.level < 1:
-            raise InputError(f"`level=` must lie between 0 and 1, such as 0.95, not {quote(self.level)}.")
-        if not (type(self.seed) is int or isinstance(self.seed, Integral)) or self.seed < 0:
-            raise InputError(f"`seed=` must be a whole number from 0 up, not {quote(self.seed)}.")
-        require_choice("interval", self.interval, INTERVALS)
-        number = self.resamples
-        if number is not None and not (
-            isinstance(number, Integral) and FEWEST_RESAMPLES <= number <= MOST_RESAMPLES
-        ):
-            raise InputError(
-                f"`resamples=` must be from {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,}, not {quote(number)}."
-            )
-        return self
+    @classmethod
+    def of(cls, options: Options) -> Method:
+        return cls(options.level, options.seed, options.interval, options.resamples)
 
     def adapted(self, interval: str | None, resamples: int | None, fits: Callable[[str], bool]) -> Method:
         """With what one question asks for. An interval that was set for all holds only where it fits."""
         method = self
         if interval is not None:
-            method = replace(method, interval=interval).check()
+            method = replace(method, interval=Options(interval=interval).interval)
         elif method.interval is not None and not fits(method.interval):
             method = replace(method, interval=None)
-        return method if resamples is None else replace(method, resamples=resamples).check()
+        return (
+            method if resamples is None else replace(method, resamples=Options(resamples=resamples).resamples)
+        )
 
     @property
     def tail(self) -> float:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from fourfold.arrays import Floats, Ints
-from fourfold.metrics.outcomes import Cells, Costs, Outcomes, sum_by
+from fourfold.labels.costs import Costs
+from fourfold.metrics.outcomes import Cells, Outcomes, sum_by
 
 
 @dataclass(eq=False)

@@ -13,18 +13,19 @@ from fourfold.arrays import Floats
 from fourfold.inference import areas
 from fourfold.inference.blocks import Blocks, renumbered, student
 from fourfold.inference.clusters import ONE_CLUSTER, design_effect, typical_size
-from fourfold.inference.estimator import Estimator
+from fourfold.inference.estimator import MetricEstimator
 from fourfold.inference.outline import UNSEEN, Outline
 from fourfold.inference.proportions import proportion_bounds
 from fourfold.inference.question import Bounds, Method, Question
 from fourfold.inference.sample import Sample
 from fourfold.inference.scores import POOLED, Scores
 from fourfold.inference.spread import percentiles
-from fourfold.inputs.threads import side_by_side
+from fourfold.inputs.roles import ACTUAL, CLUSTER, Role
+from fourfold.inputs.threads import thread_map
 from fourfold.metrics.outcomes import Cells
 from fourfold.metrics.ranking import roc_auc
-from fourfold.summaries.entries import Entries
 from fourfold.summaries.ranking import Steps
+from fourfold.summaries.summary import Summary
 
 MANY_CLASSES = 30  # past this, there are fewer draws, steps and blocks for each
 _MOST_RESAMPLED_STEPS = 200_000
@@ -37,19 +38,19 @@ def is_whole_area(question: Question) -> bool:
     return question.metric.kind == "area" and question.options.get("max_fpr") is None and not question.average
 
 
-def effective_count(entries: Entries) -> float:
+def effective_count(entries: Summary) -> float:
     """Kish's effective number of rows."""
     if entries.amount is None:
         return len(entries)
     return float(entries.amount.sum()) ** 2 / float(entries.filled(entries.variance).sum())
 
 
-def variance_of_sum(effects: Floats, entries: Entries) -> tuple[float, float]:
+def variance_of_sum(effects: Floats, entries: Summary) -> tuple[float, float]:
     """The variance of the sum of amount * effect over independent rows or clusters, and their number."""
-    if "cluster" not in entries.codes:
+    if CLUSTER not in entries.codes:
         squares = effects @ effects if entries.variance is None else entries.variance @ effects**2
         return float(squares), effective_count(entries)
-    cluster, count = renumbered(entries.codes["cluster"])
+    cluster, count = renumbered(entries.codes[CLUSTER])
     sums = np.bincount(cluster, effects * entries.filled(entries.amount))
     return float(sums @ sums), count
 
@@ -72,14 +73,14 @@ def limits_from(value: float, changes: Floats, tail: float, quantile: float) -> 
     return value + min(float(low[0]), -bias - reach), value + max(float(high[0]), -bias + reach)
 
 
-class ScoreInference(Estimator):
+class ScoreInference(MetricEstimator):
     def __init__(
-        self, scores: Scores, seed: int, partner: ScoreInference | None = None, roles: tuple[str, ...] = ()
+        self, scores: Scores, seed: int, partner: ScoreInference | None = None, roles: tuple[Role, ...] = ()
     ) -> None:
         """`roles` are those of the models whose draws are paired. They use the blocks of `partner`."""
         self._partner = partner
         self.scores, self.seed, self.roles = scores, seed, roles or (scores.role,)
-        self.clustered = "cluster" in scores.entries.codes
+        self.clustered = CLUSTER in scores.entries.codes
         self.independent = not self.clustered and scores.entries.weight is None
         many = len(scores.columns) > MANY_CLASSES
         self.draws, self._steps, self._most_blocks = (200, 40, 64) if many else (1000, 160, 256)
@@ -140,7 +141,7 @@ class ScoreInference(Estimator):
                 cells += outline.unseen(draws, self.seed + index + own_draws, float(shares[index]))
             return self._change(question, outline, outline.steps(cells))
 
-        changes = np.array(side_by_side(of, range(len(targets)), len(targets) * len(self.scores.entries)))
+        changes = np.array(thread_map(of, range(len(targets)), len(targets) * len(self.scores.entries)))
         known = np.isfinite(changes)  # a resample may lack a rare class
         moved: Floats = shares @ np.where(known, changes, 0) / (shares @ known)
         return moved
@@ -172,7 +173,7 @@ class ScoreInference(Estimator):
         if self._partner is not None:
             return self._partner.blocks
         entries = self.scores.entries
-        codes = {role: each for role, each in entries.codes.items() if role in ("actual", "cluster")}
+        codes = {role: each for role, each in entries.codes.items() if role in (ACTUAL, CLUSTER)}
         needed = replace(entries, codes=codes, scores={role: entries.scores[role] for role in self.roles})
         return Blocks(needed, self.seed, self._most_blocks)
 
@@ -202,7 +203,10 @@ class ScoreInference(Estimator):
         low, high = limits_from(value, changes, method.tail, quantile)
         reach = quantile * float(np.nanstd(changes))
         if question.metric.kind == "maximum":
-            centre = value - max(float(np.nanmean(changes)) - self._pull(question), 0) / _SEEN_BIAS
+            centre = (
+                value
+                - max(float(np.nanmean(changes)) - self._effect_of_unseen_rows(question), 0) / _SEEN_BIAS
+            )
             reach *= HIDDEN_SPREAD
             low = min(low, centre - reach, areas.logit_limits(centre, reach)[0])
         elif self.clustered and question.metric.bounds == (0, 1):  # few clusters show little of the skew
@@ -210,7 +214,7 @@ class ScoreInference(Estimator):
             low, high = min(low, skewed[0]), max(high, skewed[1])
         return low, high
 
-    def _pull(self, question: Question) -> float:
+    def _effect_of_unseen_rows(self, question: Question) -> float:
         """How the expected unseen rows move a metric of rankings."""
         targets, weights = self.scores.targets(question)
         pull = 0.0

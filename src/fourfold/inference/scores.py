@@ -14,25 +14,25 @@ from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inference.question import Question
 from fourfold.inputs.precision import nearest_bfloat16
-from fourfold.inputs.threads import side_by_side
+from fourfold.inputs.roles import ACTUAL, Role
+from fourfold.inputs.threads import thread_map
 from fourfold.metrics.catalogue import UndefinedError
 from fourfold.metrics.forecasts import Forecasts
 from fourfold.summaries.bins import Bins
-from fourfold.summaries.entries import Entries
-from fourfold.summaries.margins import SUM_TOLERANCE
 from fourfold.summaries.ranking import Ranking
+from fourfold.summaries.summary import Summary
 
 POOLED = -1  # stands for all classes' scores in one ranking, for the micro average
 
 
 @dataclass(eq=False)
 class Scores:
-    entries: Entries
-    role: str
+    entries: Summary
+    role: Role
     columns: dict[int, int]  # each scored class's place in the role's scores
     size: int  # the number of classes
     positive: int | None = None
-    objection: str | None = None  # why the scores are not probabilities
+    not_probabilities: str | None = None  # the reason, if the scores are not
     shares: Floats | None = None  # the classes' shares, if the entries have been re-weighted to them
     bins: Bins | None = None  # None if the scores are exact
     bfloat16: bool = False  # whether they came in that precision
@@ -44,7 +44,7 @@ class Scores:
 
     @property
     def actual(self) -> Ints:
-        return self.entries.codes["actual"]
+        return self.entries.codes[ACTUAL]
 
     @cached_property
     def totals(self) -> Floats:
@@ -54,6 +54,10 @@ class Scores:
     def amounts(self) -> tuple[Floats | None, Floats | None]:
         amount = self.entries.amount
         return None if amount is None else amount.astype(float, copy=False), self.entries.squares
+
+    def of_class(self, position: int) -> Scores:
+        """Scores whose entries hold this class's score beside each row's actual class."""
+        return self
 
     def in_precision(self, threshold: Any) -> Any:
         """A threshold as the scores' own type holds it, so that a 32-bit 0.7 is at the threshold 0.7."""
@@ -80,10 +84,10 @@ class Scores:
         """With classes of equal weight, the mean area against the rest is the mean over all pairs."""
         return self.weighted_to((self.totals > 0) / np.count_nonzero(self.totals))
 
-    def sides(self, target: int, entries: Entries) -> Iterator[tuple[Array, Mask]]:
+    def sides(self, target: int, entries: Summary) -> Iterator[tuple[Array, Mask]]:
         """The scores that go into a ranking, and which of them are positives'."""
         for position in self.columns if target == POOLED else [target]:
-            yield entries.scores[self.role][self.columns[position]], entries.codes["actual"] == position
+            yield entries.scores[self.role][self.columns[position]], entries.codes[ACTUAL] == position
 
     def ranking(self, target: int) -> Ranking:
         if target not in self._rankings:
@@ -97,7 +101,7 @@ class Scores:
 
     def rankings(self, targets: list[int]) -> list[Ranking]:
         unsorted = len(self.entries) * sum(target not in self._rankings for target in targets)
-        return side_by_side(self.ranking, targets, unsorted if len(targets) > 2 else 0)
+        return thread_map(self.ranking, targets, unsorted if len(targets) > 2 else 0)
 
     def targets(self, question: Question) -> tuple[list[int], Floats | None]:
         """The rankings that a question is about, and their weights if it asks for an average."""
@@ -114,21 +118,23 @@ class Scores:
         weights = self.totals[occurring] if question.average == "weighted" else np.ones(len(occurring))
         return occurring, weights / weights.sum()
 
-    def forecasts(self, position: int | None, entries: Entries | None = None) -> Forecasts:
+    def forecasts(self, position: int | None, entries: Summary | None = None) -> Forecasts:
         """Of one class against the rest, or with None of all classes."""
         entries = entries or self.entries
         if position is None and len(self.columns) == 1:
             (position,) = self.columns
         weight = None if entries.amount is None else entries.amount.astype(float, copy=False)
         if position is None:
-            truth = self._columns_of(entries.codes["actual"])
+            truth = self._columns_of(entries.codes[ACTUAL])
             every = list(self.columns)
             return Forecasts(
-                entries.scores[self.role], truth, weight, lambda: self.rankings(every), self.objection
+                entries.scores[self.role], truth, weight, lambda: self.rankings(every), self.not_probabilities
             )
         scores, is_positive = next(self.sides(position, entries))
         truth = (~is_positive).view(np.uint8)
-        return Forecasts(scores[None], truth, weight, lambda: [self.ranking(position)], self.objection)
+        return Forecasts(
+            scores[None], truth, weight, lambda: [self.ranking(position)], self.not_probabilities
+        )
 
     def subjects(self, question: Question) -> list[int | None]:
         """For a metric of whole rows: each class asked about, or None for all of them together."""
@@ -164,15 +170,3 @@ class Scores:
         column = np.full(self.size, -1, np.int32)
         column[list(self.columns)] = list(self.columns.values())
         return column[actual]
-
-
-def objection_to(block: Array, low: float, high: float) -> str | None:
-    """Why these scores, which run from `low` to `high`, are not probabilities."""
-    if low < 0 or high > 1:
-        return f"The scores run from {low:.4g} to {high:.4g}, so they are not probabilities."
-    if len(block) > 1 and block.size:
-        sums = block.sum(axis=0, dtype=float)
-        worst = sums[np.abs(sums - 1).argmax()]
-        if abs(worst - 1) > SUM_TOLERANCE:
-            return f"A row's scores add up to {worst:.4g}, not 1, so they are not probabilities."
-    return None

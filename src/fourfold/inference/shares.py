@@ -10,9 +10,10 @@ from fourfold.arrays import Array, Floats, Ints
 from fourfold.inference.blocks import renumbered
 from fourfold.inference.proportions import effective_rows, proportion_bounds
 from fourfold.inference.question import Bounds, Method, Question
+from fourfold.inputs.roles import ACTUAL, CLUSTER, GROUP, PREDICTED
 from fourfold.metrics.outcomes import Outcomes
 from fourfold.metrics.overall import accuracy, error_rate, invalid_rate
-from fourfold.summaries.entries import Entries
+from fourfold.summaries.summary import Summary
 
 
 def membership(question: Question, actual: Ints, predicted: Ints) -> tuple[Floats, Floats] | None:
@@ -41,11 +42,11 @@ class Shares:
     rows: Floats
 
     @classmethod
-    def of(cls, question: Question, cells: Entries, groups: int, method: Method) -> Shares:
-        inside = membership(question, cells.codes["actual"], cells.codes["predicted"])
+    def of(cls, question: Question, cells: Summary, groups: int, method: Method) -> Shares:
+        inside = membership(question, cells.codes[ACTUAL], cells.codes[PREDICTED])
         assert inside is not None
         group, amount, variance = (
-            cells.codes["group"],
+            cells.codes[GROUP],
             cells.filled(cells.amount),
             cells.filled(cells.variance),
         )
@@ -53,7 +54,7 @@ class Shares:
             np.bincount(group, each * by, groups) for by in (amount, variance) for each in inside
         ]
         found = cls(sums[0], sums[1], sums[1] if cells.squares is None else effective_rows(*sums))
-        if "cluster" in cells.codes and len(cells):
+        if CLUSTER in cells.codes and len(cells):
             found.rows = np.fmin(found.rows, found._clustered_rows(cells, *inside, method))
         return found
 
@@ -97,12 +98,12 @@ class Shares:
         low, high = bounds.low[self.whole > 0], bounds.high[self.whole > 0]
         return max(float(low.max() - high.min()), 0), min(float(high.max() - low.min()), 1)
 
-    def _clustered_rows(self, cells: Entries, part: Floats, whole: Floats, method: Method) -> Floats:
+    def _clustered_rows(self, cells: Summary, part: Floats, whole: Floats, method: Method) -> Floats:
         """From the spread of the clusters around each group's share. Without any, a cluster is one row."""
         from scipy.special import ndtri, stdtrit
 
-        group, amount, size = cells.codes["group"], cells.filled(cells.amount), len(self.part)
-        unit, units = renumbered(cells.codes["cluster"].astype(np.int64) * size + group)
+        group, amount, size = cells.codes[GROUP], cells.filled(cells.amount), len(self.part)
+        unit, units = renumbered(cells.codes[CLUSTER].astype(np.int64) * size + group)
         tail = method.tail / (2 * size)  # as far out as the tests among all groups reach
         owner = np.zeros(units, np.intp)
         owner[unit] = group

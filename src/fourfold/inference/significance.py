@@ -8,8 +8,9 @@ import numpy as np
 from fourfold.inference.blocks import Blocks, generator, renumbered
 from fourfold.inference.clusters import ClusterInference, most_blocks
 from fourfold.inference.intervals import Inference
+from fourfold.inputs.roles import ACTUAL, PREDICTED
 from fourfold.metrics.overall import accuracy, no_information_rate
-from fourfold.summaries.entries import Entries
+from fourfold.summaries.summary import Summary
 
 _SWAPS = 2000
 TESTS = ("no_information", "symmetry")
@@ -65,10 +66,10 @@ def symmetry(inference: Inference) -> Significance:
     return Significance("symmetry", float(chdtrc(len(excess), statistic)), method, statistic, len(excess))
 
 
-def _clustered_symmetry(cells: Entries, size: int) -> Significance:
+def _clustered_symmetry(cells: Summary, size: int) -> Significance:
     """Bowker's statistic, against its values when whole clusters swap actual and predicted."""
-    wrong = cells.take(cells.codes["actual"] != cells.codes["predicted"])
-    actual, predicted, amount = wrong.codes["actual"], wrong.codes["predicted"], wrong.filled(wrong.amount)
+    wrong = cells.take(cells.codes[ACTUAL] != cells.codes[PREDICTED])
+    actual, predicted, amount = wrong.codes[ACTUAL], wrong.codes[PREDICTED], wrong.filled(wrong.amount)
     pair, pairs = renumbered(np.minimum(actual, predicted) * size + np.maximum(actual, predicted))
     blocks = Blocks(wrong, 0, most_blocks(pairs))
     excess = blocks.table(pair, pairs, amount * np.sign(actual - predicted))

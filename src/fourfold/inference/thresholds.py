@@ -17,12 +17,13 @@ from fourfold.inference.question import Method, Question
 from fourfold.inference.sample import Sample
 from fourfold.inference.scores import Scores
 from fourfold.inference.spread import percentiles
+from fourfold.inputs.roles import CLUSTER
 from fourfold.metrics.catalogue import find_metric
 from fourfold.metrics.outcomes import Cells, Outcomes
 from fourfold.metrics.per_class import recall, specificity
 from fourfold.metrics.requests import Condition, parse_request
-from fourfold.summaries.entries import Entries
 from fourfold.summaries.ranking import Ranking
+from fourfold.summaries.summary import Summary
 from fourfold.wording import quote
 
 FOLDS, REPEATS = 10, 20
@@ -138,7 +139,7 @@ class Tuning:
         if not (ranking.positive.total and ranking.negative.total):
             raise InputError("Choosing a `threshold=` needs rows of both classes, but there is only one.")
         entries, (own, is_positive) = scores.entries, next(scores.sides(scores.positive, scores.entries))
-        self._clustered = "cluster" in entries.codes
+        self._clustered = CLUSTER in entries.codes
         variance, squared = entries.variance, ranking.squared
         if self._clustered and goal.condition:
             variance = cluster_squares(entries, is_positive)
@@ -154,7 +155,7 @@ class Tuning:
         self._rng = generator(method.seed, "folds")
         (self._deal_clusters if self._clustered else self._deal_rows)(entries, cell, variance)
 
-    def shares(self, entries: Entries) -> Floats:
+    def shares(self, entries: Summary) -> Floats:
         """The share of each entry's rows that the cross-fitting calls positive."""
         own, is_positive = next(self._scores.sides(self._positive, entries))
         bins = self._own_bins if entries is self._scores.entries else self._bins(own)
@@ -163,7 +164,7 @@ class Tuning:
             return flagged
         shares: Floats = (bins > self._chosen.max()).astype(float)
         close = np.flatnonzero((bins > self._chosen.min()) & (shares == 0))
-        cluster = entries.codes["cluster"][close]
+        cluster = entries.codes[CLUSTER][close]
         votes = [
             bins[close] > chosen[folds[cluster]]
             for chosen, folds in zip(self._chosen, self._folds, strict=True)
@@ -201,7 +202,7 @@ class Tuning:
         """A score in bin b is positive under the candidates before b. The last candidate flags no row."""
         return self._knots.searchsorted(scores, "right").astype(np.int16)
 
-    def _deal_rows(self, entries: Entries, cell: Ints, variance: Array | None) -> None:
+    def _deal_rows(self, entries: Summary, cell: Ints, variance: Array | None) -> None:
         size = 2 * (len(self._knots) + 1)
         rows, weight, squares = (
             np.bincount(cell, a, size).reshape(2, -1) for a in (entries.rows, entries.amount, variance)
@@ -221,8 +222,8 @@ class Tuning:
         index = fold * len(rows) + np.repeat(np.arange(len(rows)), rows)
         return np.bincount(index, minlength=FOLDS * len(rows)).reshape(FOLDS, -1)
 
-    def _deal_clusters(self, entries: Entries, cell: Ints, variance: Array | None) -> None:
-        codes, size = entries.codes["cluster"], 2 * (len(self._knots) + 1)
+    def _deal_clusters(self, entries: Summary, cell: Ints, variance: Array | None) -> None:
+        codes, size = entries.codes[CLUSTER], 2 * (len(self._knots) + 1)
         cluster, count = renumbered(codes)
         if count < 2:
             raise InputError(

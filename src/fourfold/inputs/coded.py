@@ -14,12 +14,13 @@ import numpy as np
 
 from fourfold.arrays import Array, Ints, Mask
 from fourfold.errors import InputError
+from fourfold.inputs.roles import ACTUAL, Role
 from fourfold.inputs.text_hash import SAMPLE_ROWS, match_common_values
 
 MAX_CLASSES = 1_000_000
 MAX_CLUSTERS = 100_000_000
 SURELY_IDS = 1000  # rows that all differ
-_IDS = ("cluster", "id")
+_IDS = ("cluster", "id", "unit")
 BLOCK = 1 << 17  # rows that are worked on at a time, so that they stay in the processor's cache
 _OBJECT_BLOCK = 1 << 12
 
@@ -27,20 +28,20 @@ _OBJECT_BLOCK = 1 << 12
 class TooManyValuesError(InputError):
     """A column has more distinct values than any set of classes would."""
 
-    def __init__(self, column: str = "A column", role: str = "actual") -> None:
-        if role.startswith("group"):
+    def __init__(self, column: str = "A column", role: Role = ACTUAL) -> None:
+        if role.kind == "group":
             what, remedy = "groups", "For several rows of each patient or user, use `cluster=`."
         else:
             what, remedy = "classes", "Scores go in `score=`."
         problem = f"{column} has more than {most_values(role):,} different values"
-        if role in _IDS:
+        if role.kind in _IDS:
             super().__init__(f"{problem}, which is past the limit.")
         else:
             super().__init__(f"{problem}, too many to be {what}. Is it an id or a score? {remedy}")
 
 
-def most_values(role: str) -> int:
-    return MAX_CLUSTERS if role in _IDS else MAX_CLASSES
+def most_values(role: Role) -> int:
+    return MAX_CLUSTERS if role.kind in _IDS else MAX_CLASSES
 
 
 @dataclass(slots=True)

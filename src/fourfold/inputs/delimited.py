@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from fourfold.errors import InputError
+from fourfold.inputs.edge_rows import Records
 from fourfold.inputs.grid import HEAD_ROWS, TAIL_ROWS, Grid, find_header
-from fourfold.inputs.margins import Records
+from fourfold.inputs.names import Asked
 from fourfold.inputs.spool import HEAD_BYTES, Spool
-from fourfold.inputs.table import Asked
 from fourfold.wording import counted, quote
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Delimited(Grid):
 
     def _mend_quotes(self, found: pl.DataFrame) -> bool:
         """Polars leaves the quotes on a field that starts with a space."""
-        values = (found[role].unique().cast(pl.String) for role in self.label_roles)
+        values = (found[role.name].unique().cast(pl.String) for role in self.label_roles)
         return any(each.str.contains('^ +"').any() for each in values) and self._repair()
 
     def _scan(self) -> pl.LazyFrame:

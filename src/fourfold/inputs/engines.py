@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import narwhals as nw
 
 from fourfold.errors import InputError
-from fourfold.inputs.names import AMOUNTS, choose_columns, is_number, option_of
-from fourfold.inputs.rows import as_frame, title
+from fourfold.inputs.names import Asked, choose_columns
+from fourfold.inputs.roles import AMOUNTS, Role
+from fourfold.inputs.rows import Wanted, as_frame, title
 from fourfold.inputs.vectors import not_single_labels
 
 Lazy = nw.LazyFrame[Any]
@@ -19,8 +20,9 @@ class Engine:
     """`rows` has one column for each role. Amounts are 64-bit floats, and scores keep their precision."""
 
     text = False
+    first_number = None  # the rows have no order
 
-    def __init__(self, name: str, native: Any, asked: Mapping[str, str | None]) -> None:
+    def __init__(self, name: str, native: Any, asked: Asked) -> None:
         self.name = name
         self.notes: list[str] = []
         frame: Lazy = nw.from_native(_numbered(name, native))
@@ -31,20 +33,20 @@ class Engine:
         ]
         chosen = {role: fields[at] for role, at in choose_columns([f[0] for f in fields], asked).items()}
         self.columns = {role: own for role, (own, _, _) in chosen.items()}
-        self.label_roles = [role for role in chosen if not is_number(role)]
-        self.score_roles = [role for role in chosen if role.startswith("score")]
+        self.label_roles = [role for role in chosen if not role.holds_numbers]
+        self.score_roles = [role for role in chosen if role.kind == "score"]
         self.amounts = [role for role in AMOUNTS if role in chosen]
-        self.narrow = {role for role in self.score_roles if chosen[role][2] == nw.Float32}
+        self.float32_roles = {role for role in self.score_roles if chosen[role][2] == nw.Float32}
         self.orders = {
             role: list(kind.categories) for role, (_, _, kind) in chosen.items() if isinstance(kind, nw.Enum)
         }
-        rows = frame.select(**{role: self._typed(role, *field[1:]) for role, field in chosen.items()})
-        texts = [role for role in self.label_roles if chosen[role][2] == nw.String]
+        rows = frame.select(**{role.name: self._typed(role, *field[1:]) for role, field in chosen.items()})
+        texts = [role.name for role in self.label_roles if chosen[role][2] == nw.String]
         self.rows: Lazy = (
             nw.from_native(_without_collations(name, rows.to_native(), texts)) if texts else rows
         )
 
-    def first_row(self, wanted: Mapping[str, Collection[Any]]) -> None:
+    def first_row(self, wanted: Wanted) -> None:
         """The rows have no order."""
 
     def keeps_rows(self) -> InputError:
@@ -52,8 +54,8 @@ class Engine:
             f"This needs the rows themselves, which stay in {self.name}. Select or join them there."
         )
 
-    def _typed(self, role: str, cell: nw.Expr, kind: nw.dtypes.DType) -> nw.Expr:
-        if not is_number(role):
+    def _typed(self, role: Role, cell: nw.Expr, kind: nw.dtypes.DType) -> nw.Expr:
+        if not role.holds_numbers:
             if kind.is_nested():
                 raise not_single_labels(title(role, self.columns))
             return cell
@@ -63,7 +65,7 @@ class Engine:
             return cell.cast(nw.Float64)
         remedy = "Cast it" if kind == nw.String else "Put each number in a column of its own"
         raise InputError(
-            f"{title(role, self.columns)} is the `{option_of(role)}=`, but its type is not a number. "
+            f"{title(role, self.columns)} is the `{role.option}=`, but its type is not a number. "
             f"{remedy} in {self.name} first."
         )
 
@@ -90,14 +92,14 @@ def _numbered(engine: str, native: Any) -> Any:
     return native.rename(columns=dict(zip(native.columns, names, strict=True)))
 
 
-def _without_collations(engine: str, native: Any, roles: list[str]) -> Any:
+def _without_collations(engine: str, native: Any, names: list[str]) -> Any:
     """A collation would have the engine merge US and us before the rules on labels can see them."""
     if engine == "Spark":
         from pyspark.sql.functions import collate
 
-        return native.withColumns({role: collate(role, "UTF8_BINARY") for role in roles})
+        return native.withColumns({name: collate(name, "UTF8_BINARY") for name in names})
     if engine == "DuckDB":
-        replacements = ", ".join(f'"{role}" COLLATE "binary" AS "{role}"' for role in roles)
+        replacements = ", ".join(f'"{name}" COLLATE "binary" AS "{name}"' for name in names)
         return native.project(f"* REPLACE ({replacements})")
     return native
 

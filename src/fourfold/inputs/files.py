@@ -8,10 +8,11 @@ import os
 import re
 import tempfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -19,15 +20,19 @@ from fourfold.errors import InputError
 from fourfold.inputs.coded import MAX_CLASSES
 from fourfold.inputs.delimited import Delimited
 from fourfold.inputs.folders import parquet_files, partition_values
-from fourfold.inputs.names import plain_name
+from fourfold.inputs.names import Asked, plain_name
+from fourfold.inputs.preview import Preview
 from fourfold.inputs.spool import Spool
-from fourfold.inputs.table import Asked, Table, unreadable
+from fourfold.inputs.table import Table, unreadable
 from fourfold.inputs.vectors import arrow_order
 from fourfold.wording import listing, quote
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARCHIVES = (".zip", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tar.gz", ".tgz")
-JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[{\]])')
+_JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[{\]])')
+
+
+Format = Literal["workbook", "parquet", "ipc", "ipc stream", "json", "delimited"]
 
 
 def expand(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
@@ -65,7 +70,9 @@ class Files:
         """Later files must have the columns that were found in the first, and no scores for other classes."""
         first = self.open(0, asked)
         known = {plain_name(name) for name in first.columns.values()}
-        patterns = {r: name for r, name in asked.items() if f"{r}_c0" in first.columns}
+        patterns = {
+            r: name for r, name in asked.items() if r.column is None and r._replace(column=0) in first.columns
+        }
         tables = [first]
         for index in range(1, len(self.sources)):
             tables.append(self.open(index, first.columns))
@@ -77,9 +84,38 @@ class Files:
         return tables
 
     def open(self, index: int, asked: Asked) -> Table:
+        with self.reading(index) as (spool, form):
+            part = open_table(spool, form, asked, self.sheet)
+            spool.notes += part.notes
+            part.notes = spool.notes  # shared, since a late byte may yet show that the text needs recoding
+            if index == 0 and spool.path.stat().st_size > MAX_CLASSES:  # a smaller file has too few rows
+                part.refuse_ids()
+            return part
+
+    def preview(self, index: int = 0, rows: int = 5) -> Preview:
+        """A file's sheets, columns and first rows."""
+        with self.reading(index) as (spool, form):
+            if form == "workbook":
+                from fourfold.inputs.workbook import preview_workbook
+
+                return preview_workbook(spool, self.sheet, rows)
+            if form == "json":
+                from fourfold.inputs.json_files import preview_json
+
+                return preview_json(spool, rows)
+            table = open_table(spool, form, {}, None)
+            if isinstance(table, Delimited):
+                return Preview(table.names, table.body[:rows])
+            head = table.frame.head(rows).collect()
+            return Preview(head.columns, head.rows())
+
+    @contextmanager
+    def reading(self, index: int) -> Iterator[tuple[Spool, Format]]:
+        """A file's bytes, as UTF-8 if they are text, and their format. What fails within names the file."""
         source = self.sources[index]
         try:
-            return self._open(index, asked)
+            spool = self._spool(index)
+            yield spool, _format_of(spool, self.sheet, self.encoding)
         except (
             OSError,
             EOFError,
@@ -98,8 +134,8 @@ class Files:
     def close(self) -> None:
         self._folder.cleanup()
 
-    def spool(self, index: int) -> Spool:
-        """A file's bytes. Each reader gets its own spool, since it may repair it."""
+    def _spool(self, index: int) -> Spool:
+        """Each reader gets its own, since it may repair it."""
         if index in self._failures:  # a second try at a stream would read only the rest of it
             raise self._failures[index]
         if index not in self._spools:
@@ -108,41 +144,48 @@ class Files:
             except Exception as error:
                 self._failures[index] = error
                 raise
-        return copy.copy(self._spools[index])
-
-    def _open(self, index: int, asked: Asked) -> Table:
-        spool = self.spool(index)
+        spool = copy.copy(self._spools[index])
         spool.notes = []
-        part = _open(spool, asked, self.sheet, self.encoding)
-        spool.notes += part.notes
-        part.notes = spool.notes  # shared, since a late byte may yet show that the text needs recoding
-        if index == 0 and spool.path.stat().st_size > MAX_CLASSES:  # a smaller file has too few rows
-            part.refuse_ids()
-        return part
+        return spool
 
 
-def _open(spool: Spool, asked: Asked, sheet: str | int | None, encoding: str | None) -> Table:
-    start = spool.head(8)
-    if spool.name.lower().endswith(_ARCHIVES):
+def _format_of(spool: Spool, sheet: str | int | None, encoding: str | None) -> Format:
+    start, name = spool.head(8), spool.name.lower()
+    if name.endswith(_ARCHIVES):
         raise InputError(f"{quote(spool.name)} is packed, and only gzip is read. Unpack it, or pipe it in.")
     if start.startswith(WORKBOOK_STARTS):
-        from fourfold.inputs.workbook import open_sheet
-
-        return open_sheet(spool, asked, sheet)
+        return "workbook"
     if sheet is not None:
         raise InputError(f"`sheet=` is for workbooks, and {quote(spool.name)} is not one.")
-    if start.startswith(b"PAR1\x15") or spool.name.lower().endswith(".parquet"):
-        return _columnar(pl.scan_parquet(spool.path, glob=False), spool, asked, "parquet")
+    if start.startswith(b"PAR1\x15") or name.endswith(".parquet"):
+        return "parquet"
     if start.startswith(b"ARROW1"):
-        return _columnar(pl.scan_ipc(spool.path, glob=False), spool, asked, "ipc")
+        return "ipc"
     if start.startswith(b"\xff\xff\xff\xff"):
-        return Table(pl.read_ipc_stream(spool.path.read_bytes()).lazy(), asked, spool.name)
+        return "ipc stream"
     spool.to_utf8(encoding)
-    if JSON_START.match(spool.head(4096)) or re.search(r"\.(nd)?jsonl?(\.gz)?$", spool.name.lower()):
-        from fourfold.inputs.json_files import open_json
+    is_json = _JSON_START.match(spool.head(4096)) or re.search(r"\.(nd)?jsonl?(\.gz)?$", name)
+    return "json" if is_json else "delimited"
 
-        return open_json(spool, asked)
-    return Delimited(spool, asked)
+
+def open_table(spool: Spool, form: Format, asked: Asked, sheet: str | int | None) -> Table:
+    match form:
+        case "workbook":
+            from fourfold.inputs.workbook import open_sheet
+
+            return open_sheet(spool, asked, sheet)
+        case "parquet":
+            return _columnar(pl.scan_parquet(spool.path, glob=False), spool, asked, form)
+        case "ipc":
+            return _columnar(pl.scan_ipc(spool.path, glob=False), spool, asked, form)
+        case "ipc stream":
+            return Table(pl.read_ipc_stream(spool.path.read_bytes()).lazy(), asked, spool.name)
+        case "json":
+            from fourfold.inputs.json_files import open_json
+
+            return open_json(spool, asked)
+        case "delimited":
+            return Delimited(spool, asked)
 
 
 def _columnar(frame: pl.LazyFrame, spool: Spool, asked: Asked, kind: str) -> Table:

@@ -11,10 +11,11 @@ from operator import or_
 import polars as pl
 
 from fourfold.errors import InputError
-from fourfold.inputs.margins import NUMBER, Margins, Record, Records
-from fourfold.inputs.names import NoSuchColumnError, choose_columns, is_number
+from fourfold.inputs.edge_rows import NUMBER, EdgeRows, Record, Records
+from fourfold.inputs.names import Asked, NoSuchColumnError, choose_columns
 from fourfold.inputs.numbers import decimal_marks
-from fourfold.inputs.table import ROW, Asked, Query, Table
+from fourfold.inputs.roles import Role, names_of
+from fourfold.inputs.table import ROW, Query, Table
 from fourfold.wording import counted, file_name, listing, quote
 
 HEAD_ROWS = 1000
@@ -23,8 +24,11 @@ _MOST_TITLE_ROWS = 100
 
 
 def find_header(readings: Mapping[str, Records], asked: Asked, source: str) -> tuple[str, int]:
-    """The first row, under any way of splitting the file, that names all the columns needed."""
-    for index in range(_MOST_TITLE_ROWS):
+    """The first row, under any way of splitting the file, that names all the columns needed.
+
+    Failing that, or if none is needed, the row that looks most like a header.
+    """
+    for index in range(_MOST_TITLE_ROWS if asked else 0):
         for key, records in readings.items():
             if index < len(records) and _is_header(records, index, asked):
                 return key, index
@@ -82,9 +86,10 @@ class Grid(Table):
         self.body = [record for record in _stripped(head[header + 1 :]) if any(record)]
         self.cells = [pl.col(field) for field in frame.collect_schema().names()[: len(self.names)]]
         self.is_data = pl.any_horizontal(cell.is_not_null() for cell in self.cells)
-        self.class_roles = [role for role in self.label_roles if role.startswith(("actual", "predicted"))]
+        self.class_roles = [role for role in self.label_roles if role.holds_classes]
+        # Rows that are not data, such as a repeated header, show as odd values in these columns.
         self.traced_roles = self.class_roles or self.label_roles
-        samples = {role: self._first_cells(role) for role in self.positions if is_number(role)}
+        samples = {role: self._first_cells(role) for role in self.positions if role.holds_numbers}
         self.decimal_marks = decimal_marks((cell for each in samples.values() for cell in each), decimal)
         for role in self.score_roles:
             self._refuse_mixed_percents(role, samples[role])
@@ -97,8 +102,13 @@ class Grid(Table):
         """Up to `TAIL_ROWS` rows under the header, down to the last that is not blank."""
         raise NotImplementedError
 
+    @property
+    def first_number(self) -> int:
+        """As a spreadsheet numbers it."""
+        return self.header + 2
+
     def place(self, index: int) -> str:
-        return f"row {self.header + index + 2:,} of {quote(self.source)}"
+        return f"row {self.first_number + index:,} of {quote(self.source)}"
 
     def summarise(self, query: Query) -> pl.DataFrame:
         # Testing every row for these would slow all files, so the summary is searched for their traces.
@@ -117,20 +127,20 @@ class Grid(Table):
         if repeats := headers and headers - self._headers_in(cells):
             skipped = counted(repeats, "row repeats the header and was", "rows repeat the header and were")
             self.notes.append(f"{skipped} skipped.")
-        self._refuse_margins(cells)
+        self._refuse_edge_rows(cells)
         return found
 
     def _cells_of(self, found: pl.DataFrame) -> pl.DataFrame:
         """The distinct classes in a query's result, as text, with their numbers of `lines`."""
         lines = pl.sum("lines") if "lines" in found.columns else pl.len()
-        cells = found.group_by(self.traced_roles).agg(lines=lines)
-        return cells.with_columns(pl.col(self.traced_roles).cast(pl.String))
+        cells = found.group_by(names_of(self.traced_roles)).agg(lines=lines)
+        return cells.with_columns(pl.col(names_of(self.traced_roles)).cast(pl.String))
 
-    def _first_cells(self, role: str) -> list[str]:
+    def _first_cells(self, role: Role) -> list[str]:
         position = self.positions[role]
         return [record[position] for record in self.body if position < len(record)]
 
-    def _starts_distinct(self, role: str) -> bool:
+    def _starts_distinct(self, role: Role) -> bool:
         """From the rows at hand, since Polars reads far ahead for even a few."""
         return len({*self._first_cells(role)}) > 0.99 * len(self.body)
 
@@ -141,14 +151,16 @@ class Grid(Table):
         return False
 
     def _skip_spaces(self, cells: pl.DataFrame) -> bool:
-        if cells.filter(pl.all_horizontal(_is_blank(pl.col(role)) for role in self.traced_roles)).is_empty():
+        if cells.filter(
+            pl.all_horizontal(_is_blank(pl.col(role.name)) for role in self.traced_roles)
+        ).is_empty():
             return False
         self.is_data &= ~pl.all_horizontal(map(_is_blank, self.cells))
         return True
 
     def _is_header(self) -> pl.Expr:
         roles = self.traced_roles
-        return pl.all_horizontal(_bare(pl.col(r)).eq_missing(self.columns[r].lower()) for r in roles)
+        return pl.all_horizontal(_bare(pl.col(r.name)).eq_missing(self.columns[r].lower()) for r in roles)
 
     def _headers_in(self, cells: pl.DataFrame) -> int:
         return int(cells.filter(self._is_header())["lines"].sum())
@@ -156,13 +168,13 @@ class Grid(Table):
     def _refuse_false_header(self, cells: pl.DataFrame) -> None:
         """Where classes are column names, either the header is a row of data or another one follows."""
         others, roles = cells.filter(~self._is_header()), self.traced_roles
-        if all((others[role] == self.columns[role]).any() for role in roles):
+        if all((others[role.name] == self.columns[role]).any() for role in roles):
             raise InputError(
                 f"The column names in {self.place(-1)} are also classes, so that row looks like data: "
                 f"{listing(self.names)}. Put a row of names above it."
             )
         names = sorted(name.lower() for name in self.names)
-        if others.filter(_bare(pl.col(role)).is_in([*filter(None, names)]) for role in roles).is_empty():
+        if others.filter(_bare(pl.col(role.name)).is_in([*filter(None, names)]) for role in roles).is_empty():
             return
         row = pl.concat_list(_bare(cell).fill_null("") for cell in self.cells)
         again = (row.list.sort() == names) & (row != [name.lower() for name in self.names])
@@ -173,7 +185,7 @@ class Grid(Table):
                 "Pass the files that were joined one by one, or by a pattern."
             )
 
-    def _refuse_mixed_percents(self, role: str, cells: list[str]) -> None:
+    def _refuse_mixed_percents(self, role: Role, cells: list[str]) -> None:
         percents = [cell for cell in cells if cell[1:].endswith("%")]
         bare = [cell for cell in cells if re.fullmatch(r"([2-9]|[1-9]\d)[.,\d]*", cell)]
         if percents and bare:
@@ -182,11 +194,11 @@ class Grid(Table):
                 f"{quote(percents[0])} and {quote(bare[0])}. Write them all in one way."
             )
 
-    def _refuse_margins(self, cells: pl.DataFrame) -> None:
+    def _refuse_edge_rows(self, cells: pl.DataFrame) -> None:
         if not self.class_roles:
             return
-        columns = [cells[role].str.strip_chars() for role in self.class_roles]
-        margins = Margins(
+        columns = [cells[role.name].str.strip_chars() for role in self.class_roles]
+        edges = EdgeRows(
             self.body,
             _stripped(self.last_rows()),
             len(self.names),
@@ -197,22 +209,22 @@ class Grid(Table):
             self.unfinished,
         )
         name = quote(self.source)
-        if margins.has_units():
+        if edges.has_units():
             raise InputError(
                 f"The first row under the header of {name} looks like units or a rule, not data: "
                 f"{_shown(self.body[0])}. Delete it, or move it further down if it is data."
             )
-        if record := margins.totals():
+        if record := edges.totals():
             raise InputError(
                 f"A row at the end of {name} looks like totals, not data: {_shown(record)}. Delete it, or "
                 "move it further up if it is data."
             )
-        if margins.is_cut_off():
+        if edges.is_cut_off():
             raise InputError(
-                f"The last line of {name} looks cut off: {_shown(margins.tail[-1])}. If it is whole, end it "
+                f"The last line of {name} looks cut off: {_shown(edges.tail[-1])}. If it is whole, end it "
                 "with a line break."
             )
-        if record := margins.footer():
+        if record := edges.footer():
             raise InputError(
                 f"A row at the end of {name} looks like a remark, not data: {_shown(record)}. Delete it, or "
                 "move it further up if it is data."

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import glob
 import json
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import polars as pl
 
 from fourfold.errors import InputError
-from fourfold.inputs.names import USUAL_NAMES, choose_columns, plain_name, usual_names
+from fourfold.inputs.names import USUAL_NAMES, Asked, choose_columns, plain_name, usual_names
+from fourfold.inputs.preview import Preview
+from fourfold.inputs.roles import Role
 from fourfold.inputs.rows import Frame, field_at, field_paths, from_records, title
 from fourfold.inputs.spool import Spool
-from fourfold.inputs.table import Asked, Query, Table
+from fourfold.inputs.table import Query, Table
 from fourfold.inputs.vectors import not_single_labels
 from fourfold.wording import listing, quote
 
@@ -50,71 +53,24 @@ class JsonLines(_Records):
     def __init__(self, spool: Spool, asked: Asked) -> None:
         self.spool = spool
         self.rewritten = False
-        self.paths = self._paths(asked)
+        self.paths = _paths_asked_for(spool, asked)
         super().__init__(self._scan(_schema(self.paths)), asked, spool.name)
 
     def summarise(self, query: Query) -> pl.DataFrame:
         cells = self.run(query)
         for role in self.label_roles:
             # Polars writes a list or an object out as text, so only the file can tell them from text.
-            if cells[role].unique().cast(pl.String).str.contains(r"^[\[{]").any():
+            if cells[role.name].unique().cast(pl.String).str.contains(r"^[\[{]").any():
                 self._refuse_nested(role)
         return cells
 
-    def _refuse_nested(self, role: str) -> None:
-        records = self.records()
+    def _refuse_nested(self, role: Role) -> None:
+        records = _records(self.spool)
         while batch := list(islice(records, _HEAD_RECORDS)):
             names, column_at = from_records(batch)
             name = self.columns[role]
             if name in names and any(isinstance(v, list | dict) for v in column_at(names.index(name))):
                 raise not_single_labels(title(role, self.columns))
-
-    def _paths(self, asked: Asked) -> list[tuple[str, ...]]:
-        """The fields to read. One that is mostly absent may first appear far down."""
-        head = list(islice(self.records(), _HEAD_RECORDS))
-        paths = field_paths(head)
-        clue = _clue_to_more(asked, [".".join(path) for path in paths])
-        if len(head) == _HEAD_RECORDS and clue is not None:
-            paths = field_paths([*head, *self._one_of_each_shape(clue)])
-        if not paths:
-            raise InputError(f"{quote(self.spool.name)} is empty.")
-        return [paths[at] for at in choose_columns([".".join(path) for path in paths], asked).values()]
-
-    def _one_of_each_shape(self, clue: str) -> Iterator[Any]:
-        """Of the lines that match a pattern, one record for each arrangement of keys."""
-        lines = pl.scan_csv(
-            self.spool.path,
-            glob=False,
-            has_header=False,
-            separator="\0",
-            quote_char=None,
-            schema={"line": pl.String},
-            encoding="utf8-lossy",
-            truncate_ragged_lines=True,
-        )
-        line = pl.col("line")
-        # What is left of a line without its values is its keys and brackets.
-        shape = line.str.replace_all(_PLAIN_VALUE, "").hash().alias("shape")
-        found = lines.with_row_index().filter(line.str.contains(clue)).group_by(shape).first()
-        for text in found.collect(engine="streaming").sort("index")["line"]:
-            with suppress(ValueError):  # reading the rows will refuse it, with its place
-                yield json.loads(text.lstrip("\ufeff"), parse_constant=str)
-
-    def records(self) -> Iterator[dict[str, Any]]:
-        with self.spool.open_text() as text:
-            for number, line in enumerate(text, 1):
-                if not line.strip():
-                    continue
-                try:
-                    record = json.loads(line.lstrip("\ufeff"), parse_constant=str)
-                except ValueError:
-                    record = None
-                if not isinstance(record, dict):
-                    raise InputError(
-                        f"Line {number:,} of {quote(self.spool.name)} is not one whole JSON object: "
-                        f"{quote(line.strip())}."
-                    )
-                yield record
 
     def _scan(self, schema: dict[str, Any]) -> pl.LazyFrame:
         # There is no glob=False here, so brackets in a name are escaped.
@@ -126,7 +82,7 @@ class JsonLines(_Records):
             return False
         self.spool.to_utf8(whole=True)
         path = self.spool.new_path()
-        names, records = [".".join(path) for path in self.paths], self.records()
+        names, records = _dotted(self.paths), _records(self.spool)
         with path.open("w", encoding="utf-8") as copy:
             while batch := list(islice(records, _HEAD_RECORDS)):
                 rows = zip(*(field_at(batch, path) for path in self.paths), strict=True)
@@ -136,12 +92,71 @@ class JsonLines(_Records):
         return True
 
 
+def _paths_asked_for(spool: Spool, asked: Asked) -> list[tuple[str, ...]]:
+    paths = _field_paths(spool, asked)
+    return [paths[at] for at in choose_columns(_dotted(paths), asked).values()]
+
+
+def _field_paths(spool: Spool, asked: Asked | None) -> list[tuple[str, ...]]:
+    """The fields that may be asked for, or with None all. One that is mostly absent may appear far down."""
+    head = list(islice(_records(spool), _HEAD_RECORDS))
+    paths = field_paths(head)
+    clue = "" if asked is None else _clue_to_more(asked, _dotted(paths))
+    if len(head) == _HEAD_RECORDS and clue is not None:
+        paths = field_paths([*head, *_one_of_each_shape(spool, clue)])
+    if not paths:
+        raise InputError(f"{quote(spool.name)} is empty.")
+    return paths
+
+
+def _dotted(paths: list[tuple[str, ...]]) -> list[str]:
+    return [".".join(path) for path in paths]
+
+
+def _one_of_each_shape(spool: Spool, clue: str) -> Iterator[Any]:
+    """Of the lines that match a pattern, one record for each arrangement of keys."""
+    lines = pl.scan_csv(
+        spool.path,
+        glob=False,
+        has_header=False,
+        separator="\0",
+        quote_char=None,
+        schema={"line": pl.String},
+        encoding="utf8-lossy",
+        truncate_ragged_lines=True,
+    )
+    line = pl.col("line")
+    # What is left of a line without its values is its keys and brackets.
+    shape = line.str.replace_all(_PLAIN_VALUE, "").hash().alias("shape")
+    found = lines.with_row_index().filter(line.str.contains(clue)).group_by(shape).first()
+    for text in found.collect(engine="streaming").sort("index")["line"]:
+        with suppress(ValueError):  # reading the rows will refuse it, with its place
+            yield json.loads(text.lstrip("\ufeff"), parse_constant=str)
+
+
+def _records(spool: Spool) -> Iterator[dict[str, Any]]:
+    with spool.open_text() as text:
+        for number, line in enumerate(text, 1):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line.lstrip("\ufeff"), parse_constant=str)
+            except ValueError:
+                record = None
+            if not isinstance(record, dict):
+                raise InputError(
+                    f"Line {number:,} of {quote(spool.name)} is not one whole JSON object: "
+                    f"{quote(line.strip())}."
+                )
+            yield record
+
+
 def _clue_to_more(asked: Asked, names: list[str]) -> str | None:
     """A pattern for the lines that could add to the fields that are asked for. None if no line could."""
     known = set(map(plain_name, names))
     if any(name is not None and plain_name(name) not in known for name in asked.values()):
         return ""  # a pattern, a record of scores, or a name that has not appeared yet
-    usual = {name for role, named in asked.items() if named is None for name in usual_names(role)}
+    usual = {name for role, named in asked.items() if named is None for name in usual_names(role.kind)}
     spellings = (r"[\s_-]*".join(name) for name in sorted(usual - known))
     return rf"""(?i-u)"[.#]*({"|".join(spellings)})"\s*:""" if usual else None
 
@@ -152,22 +167,54 @@ def _schema(paths: list[tuple[str, ...]]) -> dict[str, Any]:
 
 
 def open_json(spool: Spool, asked: Asked) -> Table:
+    if _is_json_lines(spool):
+        return JsonLines(spool, asked)
+    return Document(read_document(spool, asked), asked, spool.name)
+
+
+def read_json_columns(spool: Spool, asked: Asked) -> Frame:
+    """The columns that are asked for, and perhaps others, with their lists as lists."""
+    # One record of lists looks like a table by columns, so there the file's name decides.
+    if not _is_json_lines(spool, one_is_enough=bool(re.search(r"\.(ndjson|jsonl)\b", spool.name.lower()))):
+        return read_document(spool, asked)
+    # Polars gives a list as text without its escapes, so Python reads the lines.
+    columns: dict[tuple[str, ...], list[Any]] = {path: [] for path in _paths_asked_for(spool, asked)}
+    records = _records(spool)
+    while batch := list(islice(records, _HEAD_RECORDS)):
+        for path, column in columns.items():
+            column += field_at(batch, path)
+    return _dotted(list(columns)), list(columns.values()).__getitem__
+
+
+def preview_json(spool: Spool, rows: int) -> Preview:
+    if _is_json_lines(spool):
+        paths, head = _field_paths(spool, None), list(islice(_records(spool), rows))
+        names, columns = _dotted(paths), [field_at(head, path) for path in paths]
+    else:
+        names, column_at = read_document(spool, {})
+        columns = [column_at(position)[:rows] for position in range(len(names))]
+    return Preview(names, list(zip_longest(*columns)))
+
+
+def _is_json_lines(spool: Spool, one_is_enough: bool = False) -> bool:
     """Either kind goes by either extension, so the content decides."""
     with spool.open_text() as text:
-        start = list(islice(filter(str.strip, text), 2))
-    if len(start) == 2 and start[0].strip()[0] + start[0].strip()[-1] == "{}":
-        return JsonLines(spool, asked)
+        start = [line.strip() for line in islice(filter(str.strip, text), 2)]
     if not start:
         raise InputError(f"{quote(spool.name)} is empty.")
+    return (len(start) == 2 or one_is_enough) and start[0].startswith("{") and start[0].endswith("}")
+
+
+def read_document(spool: Spool, asked: Asked) -> Frame:
     try:
         with spool.open_text() as text:
             document = json.load(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{quote(spool.name)} is not valid JSON: {error}.") from None
-    return Document(frame_of_document(document, spool.name, asked), asked, spool.name)
+    return _frame_of_document(document, spool.name, asked)
 
 
-def frame_of_document(document: Any, source: str, asked: Asked) -> Frame:
+def _frame_of_document(document: Any, source: str, asked: Asked) -> Frame:
     """A list of records, alone or under one key; lists by column; or one of pandas' other layouts."""
     if isinstance(document, list):
         if {*map(type, document)} != {dict}:
@@ -185,7 +232,7 @@ def frame_of_document(document: Any, source: str, asked: Asked) -> Frame:
     if len(tables) > 1:
         raise InputError(f"{quote(source)} holds several tables: {listing(tables)}. Save one on its own.")
     if tables:
-        return frame_of_document(lists[tables[0]], source, asked)
+        return _frame_of_document(lists[tables[0]], source, asked)
     if lists:
         return list(lists), list(lists.values()).__getitem__
     if not all(isinstance(value, dict) for value in document.values()):

@@ -2,15 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 from fourfold.errors import InputError
+from fourfold.inputs.roles import ACTUAL, PREDICTED, SCORE, Role
 from fourfold.wording import listing, quote, suggestion
-
-AMOUNTS = ("count", "weight")
-NA_WORDS = frozenset(
-    {"na", "n/a", "nan", "null", "none", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
-)
 
 # Within a role, the later names are vaguer and serve only when no earlier one is there.
 USUAL_NAMES = {
@@ -33,18 +30,11 @@ USUAL_NAMES = {
 _MOST_LISTED = 40
 
 
-def is_number(role: str) -> bool:
-    """Roles are `actual`, `predicted`, `score`, the amounts, `group`, `cluster` and `id`.
-
-    Where there are several of a kind, a number follows, as in `predicted_1`. A score for each class
-    adds another, as in `score_c0` or `score_1_c0`.
-    """
-    return role in AMOUNTS or role.startswith("score")
+Asked: TypeAlias = Mapping[Role, str | None]  # each role's column by name, or None to look for a usual name
 
 
-def option_of(role: str) -> str:
-    """The option that sets a role."""
-    return role.partition("_")[0].replace("group", "by")
+class Wildcard(str):
+    """A name in which * stands for any text, whatever the role. For a score, it always does."""
 
 
 def wildcard(pattern: str, name: str) -> str | None:
@@ -59,83 +49,107 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
-_USUAL = {role: [set(map(plain_name, t.split())) for t in tiers] for role, tiers in USUAL_NAMES.items()}
+_USUAL = {kind: [set(map(plain_name, t.split())) for t in tiers] for kind, tiers in USUAL_NAMES.items()}
 
 
-def usual_names(role: str) -> set[str]:
+def usual_names(kind: str) -> set[str]:
     """In their plain form."""
-    return set().union(*_USUAL[role])
+    return set().union(*_USUAL[kind])
 
 
-def choose_columns(names: Sequence[str], asked: Mapping[str, str | None]) -> dict[str, int]:
+def choose_columns(names: Sequence[str], asked: Asked) -> dict[Role, int]:
     """The position of each role's column.
 
-    A role that maps to None is looked for under its usual names; if both `predicted` and `score`
-    are, one is enough. A score named as `p_*` becomes one role for each column that matches, and
-    one that names a record becomes one for each of its fields.
+    If both the predictions and the score are looked for, one is enough. A pattern such as `p_*` gives a
+    role for each column that matches, and a score that names a record gives one for each of its fields.
     """
-    scores = {r: name for r, name in asked.items() if name and r.startswith("score") and name not in names}
-    patterns = {role: name for role, name in scores.items() if "*" in name} | {
-        role: f"{name}.*" for role, name in scores.items() if any(n.startswith(f"{name}.") for n in names)
-    }
+    patterns = _patterns(names, asked)
     chosen = {
-        r: _named(names, r, name) for r, name in asked.items() if name is not None and r not in patterns
+        role: position_of(names, name, role.option)
+        for role, name in asked.items()
+        if name is not None and role not in patterns
     }
-    either = [role for role in ("predicted", "score") if asked.get(role, "") is None]
-    for role in [role for role, name in asked.items() if name is None]:
-        if (found := _usual(names, role, taken=set(chosen.values()))) is not None:
-            chosen[role] = found
-        elif role not in either or (role == either[-1] and not chosen.keys() & either):
-            lacking = either if role in either else [role]
-            options = " or ".join(f"`{each}=`" for each in lacking)
-            raise NoSuchColumnError(
-                f"No {'other ' * bool(chosen.keys() - {'actual', *either})}column has a usual name for "
-                f"{' or '.join(map(_noun, lacking))}. Name it with {options}.",
-                names,
-            )
+    sought = [role for role, name in asked.items() if name is None]
+    either = [role for role in (PREDICTED, SCORE) if role in sought]
+    for role in sought:
+        position = _usual(names, role, taken=set(chosen.values()))
+        if position is not None:
+            chosen[role] = position
+        elif role not in either:
+            raise _no_usual_name([role], names, chosen.keys() - either)
+        elif role == either[-1] and not chosen.keys() & either:
+            raise _no_usual_name(either, names, chosen)
     for role, pattern in patterns.items():
         taken = set(chosen.values())
-        matching = [i for i, name in enumerate(names) if i not in taken and wildcard(pattern, name)]
+        matching = [at for at, name in enumerate(names) if at not in taken and wildcard(pattern, name)]
         if not matching:
-            raise NoSuchColumnError(f"No column matches {quote(pattern)} for `score=`.", names)
-        chosen |= {f"{role}_c{number}": position for number, position in enumerate(matching)}
+            raise NoSuchColumnError(f"No column matches {quote(pattern)} for `{role.option}=`.", names)
+        chosen |= {role._replace(column=number): position for number, position in enumerate(matching)}
     return {role: chosen[role] for role in asked if role in chosen} | chosen
 
 
-def _noun(role: str) -> str:
-    return "the score" if role == "score" else f"the {role} class"
+def _patterns(names: Sequence[str], asked: Asked) -> dict[Role, str]:
+    """In the order in which they take columns. Of labels, `*_pred` has its own before `*` has the rest."""
+    patterns = {}
+    for role, name in asked.items():
+        if not name or name in names or not (role.kind == "score" or isinstance(name, Wildcard)):
+            continue
+        if role.kind == "score" and any(each.startswith(f"{name}.") for each in names):
+            patterns[role] = f"{name}.*"
+        elif "*" in name:
+            patterns[role] = name
+    if any(role.kind == "score" for role in patterns):
+        return patterns
+    return dict(sorted(patterns.items(), key=lambda item: -len(item[1])))
 
 
-def _named(names: Sequence[str], role: str, wanted: str) -> int:
+def _no_usual_name(lacking: list[Role], names: Sequence[str], chosen: Iterable[Role]) -> InputError:
+    which = "other column" if set(chosen) - {ACTUAL} else "column"
+    nouns = " or ".join(map(_noun, lacking))
+    options = " or ".join(f"`{role.option}=`" for role in lacking)
+    return NoSuchColumnError(f"No {which} has a usual name for {nouns}. Name it with {options}.", names)
+
+
+def _noun(role: Role) -> str:
+    return "the score" if role.kind == "score" else f"the {role.kind} class"
+
+
+def position_of(names: Sequence[str], wanted: str, option: str) -> int:
+    """Of the column that an option names."""
     found = [i for i, name in enumerate(names) if name == wanted]
     found = found or [i for i, name in enumerate(names) if plain_name(name) == plain_name(wanted)]
     if not found:
         raise NoSuchColumnError(
-            f"There is no column {quote(wanted)} for `{option_of(role)}=`.{suggestion(wanted, names)}", names
+            f"There is no column {quote(wanted)} for `{option}=`.{suggestion(wanted, names)}", names
         )
     if len(found) > 1:
         raise InputError(f"{len(found)} columns are named {quote(wanted)}. Rename all but the one to use.")
     return found[0]
 
 
-def _usual(names: Sequence[str], role: str, taken: set[int]) -> int | None:
-    for tier in _USUAL[role]:
+def usual_columns(names: Sequence[str], role: Role, taken: Collection[int] = ()) -> list[str]:
+    """The columns that a role would be found under. More than one is ambiguous."""
+    for tier in _USUAL[role.kind]:
         found = [
-            i for i, name in enumerate(names) if i not in taken and plain_name(name).lstrip(".#") in tier
+            name for at, name in enumerate(names) if at not in taken and plain_name(name).lstrip(".#") in tier
         ]
-        candidates = [names[i] for i in found]
-        if len(set(candidates)) > 1:
-            raise InputError(f"{listing(candidates)} could each be {_noun(role)}. Choose with `{role}=`.")
         if found:
-            return _named(names, role, candidates[0])
-    return None
+            return found
+    return []
+
+
+def _usual(names: Sequence[str], role: Role, taken: set[int]) -> int | None:
+    candidates = usual_columns(names, role, taken)
+    if len(set(candidates)) > 1:
+        raise InputError(f"{listing(candidates)} could each be {_noun(role)}. Choose with `{role.option}=`.")
+    return position_of(names, candidates[0], role.option) if candidates else None
 
 
 class NoSuchColumnError(InputError):
     """A column is not there. For a file, that may only mean that this row is not the header."""
 
-    def __init__(self, message: str, names: Sequence[str] | None = None) -> None:
-        self.names = shown = [name for name in names or () if name]
+    def __init__(self, message: str, names: Sequence[str] = ()) -> None:
+        shown = [name for name in names if name]
         if shown and all(re.fullmatch(r"-?[\d.]+", name) for name in shown):
             message += " In a file, the first row must name the columns."
         super().__init__(f"{message} The columns are {listing(shown, _MOST_LISTED)}." if shown else message)

@@ -7,6 +7,8 @@ import numpy as np
 
 from fourfold.arrays import Array
 
+_TILE = 1 << 15  # numbers that are transposed at a time, so that they stay in the processor's cache
+
 
 def is_bfloat16(column: Any) -> bool:
     """NumPy has no such type, so these scores are held in 32 bits and marked."""
@@ -33,3 +35,15 @@ def widened(numbers: Array, kind: np.dtype[Any]) -> Array:
 def in_one_type(arrays: Sequence[Array]) -> list[Array]:
     kind = np.result_type(*{np.uint8 if each.dtype == bool else each.dtype for each in arrays})
     return [widened(each, kind) for each in arrays]
+
+
+def stack_scores(columns: Sequence[Array]) -> Array:
+    """A copy of some vectors, or of one table shaped (row, column), shaped (column, row)."""
+    columns = in_one_type(columns)
+    if columns[0].ndim == 1:
+        return np.array(columns)
+    (table,) = columns
+    block, step = np.empty(table.shape[::-1], table.dtype), max(64, _TILE // table.shape[1])
+    for start in range(0, len(table), step):
+        block[:, start : start + step] = table[start : start + step].T
+    return block

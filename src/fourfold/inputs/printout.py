@@ -8,7 +8,7 @@ from fourfold.arrays import Floats
 from fourfold.errors import InputError
 from fourfold.wording import counted, quote
 
-Role: TypeAlias = Literal["actual", "predicted"]
+Side: TypeAlias = Literal["actual", "predicted"]
 
 MOST_CHARACTERS = 20_000_000
 MOST_CLASSES = 2_000
@@ -27,7 +27,7 @@ class Printout:
     cells: Floats
     row_labels: list[str] | None = None
     column_labels: list[str] | None = None
-    rows: Role | None = None
+    rows: Side | None = None
     positive: str | None = None
     shares: bool = False
     notes: list[str] = field(default_factory=list)

@@ -8,8 +8,10 @@ from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.inputs.names import wildcard
+from fourfold.inputs.roles import ACTUAL, CLUSTER, COUNT, PREDICTED, SCORE, WEIGHT, Role
 from fourfold.inputs.rows import as_frame, is_name
 from fourfold.inputs.vectors import Block
+from fourfold.options import Options
 from fourfold.wording import counted
 
 
@@ -17,26 +19,50 @@ from fourfold.wording import counted
 class Request:
     """`given` maps each role to a column, to a column's name, or to None to look for a usual name."""
 
-    given: dict[str, Any]
-    classes: dict[str, list[str]] = field(default_factory=dict)  # of the score roles that have one for each
+    given: dict[Role, Any]
+    classes: dict[Role, list[str]] = field(default_factory=dict)  # of the scores that have a column for each
 
-    def add(self, count: Any = None, weight: Any = None, by: Any = None, cluster: Any = None) -> Request:
-        for role, column in ("count", count), ("weight", weight), ("cluster", cluster):
+    @classmethod
+    def of_one_model(cls, options: Options) -> Request:
+        """Predictions and scores are looked for only when neither is named."""
+        request = cls({ACTUAL: options.actual})
+        if options.predicted is not None:
+            refuse_threshold(options)
+        if options.predicted is not None or (options.score is None and options.threshold is None):
+            request.given[PREDICTED] = options.predicted
+        if options.score is not None:
+            request.add_score(SCORE, options.score, options.labels)
+        elif options.predicted is None:
+            request.given[SCORE] = None
+        return request.add_shared(options)
+
+    @property
+    def seeks_both(self) -> bool:
+        """Whether both the predictions and a score are looked for under their usual names."""
+        return self.given.get(PREDICTED, "") is None and self.given.get(SCORE, "") is None
+
+    def without_score(self) -> Request:
+        return Request({role: column for role, column in self.given.items() if role != SCORE})
+
+    def add_shared(self, options: Options) -> Request:
+        """Add the columns that say how much a row counts and where it belongs, whichever model answers."""
+        for role, column in (COUNT, options.count), (WEIGHT, options.weight), (CLUSTER, options.cluster):
             if column is not None:
                 self.given[role] = column
-        if by is not None:
-            self.given |= {f"group_{number}": column for number, column in enumerate(self._several(by))}
+        if options.by is not None:
+            for number, column in enumerate(self._several(options.by)):
+                self.given[Role("group", column=number)] = column
         return self
 
-    def add_score(self, role: str, score: Any, labels: Sequence[Any] | None) -> None:
-        """One score for each row, or one for each row and class."""
+    def add_score(self, role: Role, score: Any, labels: Sequence[Any] | None) -> None:
+        """Add one score for each row, or one for each row and class."""
         frame = None if is_name(score) else as_frame(score)
         if isinstance(score, list | tuple) and score and all(isinstance(name, str) for name in score):
             frame = (list(score), score.__getitem__) if self._names_columns else None
         if frame is not None and (len(frame[0]) > 1 or isinstance(score, Mapping)):
             names, column_at = frame
             self.classes[role] = names
-            self.given |= {f"{role}_c{number}": column_at(number) for number in range(len(names))}
+            self.given |= {role._replace(column=number): column_at(number) for number in range(len(names))}
         elif (block := Block.of(score)) is not None:
             width = block.values.shape[1]
             if labels is None or len(labels) != width:
@@ -49,16 +75,16 @@ class Request:
         else:
             self.given[role] = score if frame is None else frame[1](0)
 
-    def score_classes(self, role: str, columns: Mapping[str, str]) -> list[str] | None:
+    def score_classes(self, role: Role, columns: Mapping[Role, str]) -> list[str] | None:
         """What a score's columns call their classes; None for a single score."""
         if role in self.classes:
             return self.classes[role]
-        matched = [name for each, name in columns.items() if each.startswith(f"{role}_c")]
+        matched = [name for each, name in columns.items() if each.column is not None and each.whole == role]
         return [wildcard(self.given[role], name) or name for name in matched] or None
 
     @property
     def _names_columns(self) -> bool:
-        return self.given["actual"] is None or is_name(self.given["actual"])
+        return self.given[ACTUAL] is None or is_name(self.given[ACTUAL])
 
     def _several(self, by: Any) -> list[Any]:
         """A list is several columns if the others go by name, or if its items are columns themselves."""
@@ -72,3 +98,12 @@ class Request:
         )
         are_columns = isinstance(by[0], list) or len(getattr(by[0], "shape", ())) == 1
         return list(by) if are_names or are_columns else [by]
+
+
+def refuse_threshold(options: Options) -> None:
+    """For a call in which every model has its predictions already."""
+    if options.threshold is not None:
+        raise InputError(
+            "`threshold=` makes predictions from `score=`, so it does not go with `predicted=`. "
+            "Leave one out."
+        )

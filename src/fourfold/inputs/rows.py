@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -10,79 +9,100 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.arrays import Array, Mask
+from fourfold.arrays import Array, Ints, Mask
+from fourfold.containers import is_a
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
-from fourfold.inputs.names import choose_columns, is_number, option_of
+from fourfold.inputs.names import choose_columns
 from fourfold.inputs.precision import is_bfloat16
+from fourfold.inputs.roles import ACTUAL, CLUSTER, UNSCORED, Role
 from fourfold.inputs.threads import map_large
-from fourfold.inputs.vectors import Block, as_labels, as_numbers, is_a, row_at
+from fourfold.inputs.vectors import Block, as_labels, as_numbers, row_at
 from fourfold.wording import quote
 
-UNSCORED = "unscored"  # the role that says whether a row lacks a score
+BATCH_ROWS = 1 << 18
 Frame = tuple[list[str], Callable[[int], Any]]  # column names, and how to get a column by position
+Wanted = Mapping[Role, Collection[Any]]  # some raw values of each role
 
 
 @dataclass(slots=True)
 class Rows:
     """Aligned columns by role. They may share memory with the caller's, so they must not be kept."""
 
-    labels: dict[str, Coded]
-    numbers: dict[str, Array]
-    columns: dict[str, str]  # the names of those that came from a table
+    labels: dict[Role, Coded]
+    numbers: dict[Role, Array]
+    columns: dict[Role, str]  # the names of those that came from a table
     place: Callable[[int], str] = row_at
     text: bool = False  # whether a cell's type has to be read from its spelling
     notes: list[str] = field(default_factory=list)
-    bfloat16: set[str] = field(default_factory=set)  # the numbers that came in that precision
+    bfloat16: set[Role] = field(default_factory=set)  # the numbers that came in that precision
+    first_number: int = 0  # what messages call the first row
 
-    def first_row(self, wanted: Mapping[str, Collection[Any]]) -> str | None:
+    def __len__(self) -> int:
+        return len(self.labels[ACTUAL])
+
+    def first_row(self, wanted: Wanted) -> str | None:
         """Where each of these roles first holds one of its values. For scores, that is a missing one."""
         found = np.logical_and.reduce([self._holds(role, values) for role, values in wanted.items()])
         return self.place(int(found.argmax())) if found.any() else None
 
-    def _holds(self, role: str, values: Collection[Any]) -> Mask:
+    def scan(self, visit: Callable[[Rows, Ints], None]) -> None:
+        """Show `visit` a batch at a time, without clusters, and the positions of its rows."""
+        for start in range(0, len(self), BATCH_ROWS):
+            span = slice(start, start + BATCH_ROWS)
+            labels = {
+                role: Coded(column.values, column.codes[span])
+                for role, column in self.labels.items()
+                if role != CLUSTER
+            }
+            numbers = {role: column[span] for role, column in self.numbers.items()}
+            visit(Rows(labels, numbers, self.columns), np.arange(start, min(len(self), span.stop)))
+
+    def _holds(self, role: Role, values: Collection[Any]) -> Mask:
         if role != UNSCORED:
             return self.labels[role].holds(values)
-        scores = [column for each, column in self.numbers.items() if each.startswith("score")]
+        scores = [column for each, column in self.numbers.items() if each.kind == "score"]
         lacking: Mask = np.isnan(np.column_stack(scores)).any(axis=1)
         return lacking
 
 
-def title(role: str, columns: Mapping[str, str]) -> str:
+def title(role: Role, columns: Mapping[Role, str]) -> str:
     """What a message calls a role's column."""
-    return f"Column {quote(columns[role])}" if role in columns else f"`{option_of(role)}`"
+    return f"Column {quote(columns[role])}" if role in columns else f"`{role.option}`"
 
 
 def is_name(value: object) -> bool:
     return isinstance(value, (str, int))
 
 
-def from_columns(given: Mapping[str, Any], columns: dict[str, str]) -> Rows:
+def from_columns(given: Mapping[Role, Any], columns: dict[Role, str]) -> Rows:
     """Check that the columns line up, and code the labels."""
-    _require_one_index(given)
+    require_one_index(given)
 
-    def convert(role: str) -> Any:
+    def convert(role: Role) -> Any:
         column, name = given[role], title(role, columns)
         if isinstance(column, Block):
             return column.values
-        return as_numbers(column, name) if is_number(role) else as_labels(column, name, role)
+        return as_numbers(column, name) if role.holds_numbers else as_labels(column, name, role)
 
-    converted = map_large(convert, list(given), given["actual"])
+    converted = map_large(convert, list(given), given[ACTUAL])
     rows, length = Rows({}, {}, columns), len(converted[0])
     for role, column in zip(given, converted, strict=True):
         if len(column) != length:
             raise InputError(
-                f"The lengths differ: `actual` has {length:,} rows and `{option_of(role)}` has "
-                f"{len(column):,}."
+                f"The lengths differ: `actual` has {length:,} rows and `{role.option}` has {len(column):,}."
             )
-        (rows.numbers if is_number(role) else rows.labels)[role] = column
+        if not role.holds_numbers:
+            rows.labels[role] = column
+            continue
+        rows.numbers[role] = column
         original = given[role]
-        if is_number(role) and (original.bfloat16 if isinstance(original, Block) else is_bfloat16(original)):
+        if original.bfloat16 if isinstance(original, Block) else is_bfloat16(original):
             rows.bfloat16.add(role)
     return rows
 
 
-def _require_one_index(given: Mapping[str, Any]) -> None:
+def require_one_index(given: Mapping[Role, Any]) -> None:
     first = None
     for role, column in given.items():
         if not hasattr(column, "iloc"):
@@ -90,12 +110,12 @@ def _require_one_index(given: Mapping[str, Any]) -> None:
         first = first or role
         if len(column) == len(given[first]) and not column.index.equals(given[first].index):
             raise InputError(
-                f"`{option_of(first)}` and `{option_of(role)}` have different pandas indexes, so their rows "
+                f"`{first.option}` and `{role.option}` have different pandas indexes, so their rows "
                 "may not match. Align them with reindex, or pass to_numpy() of each to pair rows by position."
             )
 
 
-def from_frame(frame: Frame, given: Mapping[str, Any]) -> Rows:
+def from_frame(frame: Frame, given: Mapping[Role, Any]) -> Rows:
     """Each role is a column's name, None to look for a usual name, or a column of its own."""
     names, column_at = frame
     asked = {
@@ -122,7 +142,9 @@ def as_frame(data: Any) -> Frame | None:
         flat = flatten(data.lazy()).collect()
         return flat.columns, flat.to_series
     if is_a(data, "pyarrow", "Table", "RecordBatch"):
-        data = sys.modules["pyarrow"].table(data)  # a batch cannot be flattened
+        import pyarrow
+
+        data = pyarrow.table(data)  # a batch cannot be flattened
         while any(str(kind).startswith("struct") for kind in data.schema.types):
             data = data.flatten()
         return data.column_names, data.column

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from fourfold.containers import is_a
 from fourfold.errors import InputError
-from fourfold.inputs.names import option_of
-from fourfold.inputs.rows import Rows, as_frame, from_columns, from_frame, is_name
-from fourfold.inputs.vectors import is_a
+from fourfold.inputs.names import NoSuchColumnError
+from fourfold.inputs.request import Request
+from fourfold.inputs.roles import PREDICTED, SCORE, Role
+from fourfold.inputs.rows import Rows, Wanted, as_frame, from_columns, from_frame, is_name
 from fourfold.wording import file_name, quote
 
 if TYPE_CHECKING:
     from fourfold.inputs.engines import Engine
     from fourfold.inputs.table import Table
 
-SAVED = ".fourfold"
+SAVED_EXTENSION = ".fourfold"
 _ENGINES = {
     "DuckDB": ("duckdb", "DuckDBPyRelation"),
     "Dask": ("dask.dataframe", "DataFrame"),
@@ -25,34 +27,84 @@ _ENGINES = {
 }
 
 
-@dataclass(slots=True)
-class Source:
-    """The rows of one call: one part, or one for each file. Once they are summarised, no part is kept."""
+class Source(NamedTuple):
+    """What a result remembers of where its rows came from."""
 
-    parts: list[Rows | Table | Engine] = field(default_factory=list)
-    columns: dict[str, str] = field(default_factory=dict)
+    columns: Mapping[Role, str]
     is_file: bool = False
     text: bool = False  # whether a cell's type has to be read from its spelling
     paths: tuple[str, ...] = ()  # of the files that were named
-    remarks: list[str] = field(default_factory=list)  # notes, besides those that the parts hold
-    numbers_as_typed: bool = True  # among words; False only where an old saved result needs 1.0 to be 1
+    notes: tuple[str, ...] = ()
+    numbers_as_typed: bool = True  # whether 1 and 1.0 are two classes where they stand among words
+
+    def plus(self, other: Source) -> Source:
+        """Where a sum came from. A column keeps its name if both agree on it."""
+        columns = {}
+        for role, name in self.columns.items():
+            other_name = other.columns.get(role, name)
+            if other_name == name or (role.kind == "score" and name in other.columns.values()):
+                columns[role] = name
+            elif role.kind in ("group", "cluster"):
+                raise InputError(
+                    f"These rows cannot be added: `{role.option}=` is {quote(name)} for some and "
+                    f"{quote(other_name)} for others."
+                )
+        return Source(
+            columns,
+            self.is_file or other.is_file,
+            self.text or other.text,
+            tuple(dict.fromkeys(self.paths + other.paths)),
+            tuple(dict.fromkeys(self.notes + other.notes)),
+            self.numbers_as_typed and other.numbers_as_typed,
+        )
+
+    def without_score(self, cause: str) -> Source:
+        """With a note on why the score that was found is left out."""
+        subject = (
+            f"Column {quote(self.columns[SCORE])}" if SCORE in self.columns else "Any column for `score=`"
+        )
+        columns = {role: name for role, name in self.columns.items() if role != SCORE}
+        return self._replace(columns=columns, notes=(f"{subject} was left out. {cause}", *self.notes))
+
+
+@dataclass(slots=True)
+class OpenRows:
+    """The rows of one call while they can be read: one part, or one for each file. No result keeps it."""
+
+    parts: Sequence[Rows | Table | Engine]
+    request: Request
+    paths: tuple[str, ...] | None = None  # None unless they come from files
+    score_fault: str | None = None  # why a score that was found beside the predictions cannot be read
 
     @property
-    def notes(self) -> list[str]:
-        return [*self.remarks, *{note: None for part in self.parts for note in part.notes}]
+    def has_found_score(self) -> bool:
+        """Whether there is a score that nobody named, beside predictions. Only such a one may be left out."""
+        columns = self.parts[0].columns
+        return self.request.seeks_both and PREDICTED in columns and SCORE in columns
 
-    def first_row(self, wanted: Mapping[str, Collection[Any]]) -> str | None:
+    def reject_score(self, error: InputError) -> None:
+        """Refuse the rows for a fault in their score, unless the score may be left out."""
+        if not self.has_found_score:
+            raise error
+        self.score_fault = self.score_fault or self.as_note(error)
+
+    def source(self) -> Source:
+        """Ask for it once the rows have been read, since reading adds notes."""
+        notes = tuple({note: None for part in self.parts for note in part.notes})
+        is_text = any(part.text for part in self.parts)
+        source = Source(self.parts[0].columns, self.paths is not None, is_text, self.paths or (), notes)
+        return source if self.score_fault is None else source.without_score(self.score_fault)
+
+    def first_row(self, wanted: Wanted) -> str | None:
         """Where each of these roles first holds one of its values."""
         return next(filter(None, (part.first_row(wanted) for part in self.parts)), None)
 
-    def without_folders(self, message: str) -> str:
-        """A refusal, fit to be a note in a report that others will read."""
-        for path in (getattr(part, "source", "") for part in self.parts):
-            message = message.replace(quote(path), quote(file_name(path))) if path else message
+    def as_note(self, error: InputError) -> str:
+        """A refusal without the names of folders, which a report that others will read must not show."""
+        message = str(error)
+        for path in filter(None, (getattr(part, "source", "") for part in self.parts)):
+            message = message.replace(quote(path), quote(file_name(path)))
         return message
-
-    def detached(self) -> Source:
-        return replace(self, parts=[], remarks=self.notes)
 
 
 class Data:
@@ -79,17 +131,28 @@ class Data:
         if self.files is not None:
             self.files.close()
 
-    def source(self, given: Mapping[str, Any]) -> Source:
-        """`given` maps each role to a column, to a column's name, or to None to look for a usual name."""
+    def open(self, request: Request) -> OpenRows:
+        """Find the columns. A score that nobody named, and whose column is unfit, is left out."""
+        try:
+            return self._open(request)
+        except InputError as fault:
+            if self.data is None or not request.seeks_both:
+                raise
+            try:
+                rows = self._open(request.without_score())
+            except NoSuchColumnError:  # there are no predictions, so the score was needed
+                raise fault from None
+            rows.score_fault = rows.as_note(fault)
+            return rows
+
+    def _open(self, request: Request) -> OpenRows:
         if self.files is None:
-            only = _in_memory(self.data, given)
-            return Source([only], only.columns)
-        parts = self.files.open_all(names_only(given))
-        return Source([*parts], parts[0].columns, True, any(part.text for part in parts), self.files.paths)
+            return OpenRows([_in_memory(self.data, request.given)], request)
+        return OpenRows(self.files.open_all(names_only(request.given)), request, self.files.paths)
 
 
 def is_saved(path: object) -> bool:
-    return isinstance(path, str | os.PathLike) and os.fspath(path).lower().endswith(SAVED)
+    return isinstance(path, str | os.PathLike) and os.fspath(path).lower().endswith(SAVED_EXTENSION)
 
 
 def _files(data: Any) -> list[Any]:
@@ -102,15 +165,15 @@ def _files(data: Any) -> list[Any]:
     return []
 
 
-def _in_memory(data: Any, given: Mapping[str, Any]) -> Rows | Table | Engine:
+def _in_memory(data: Any, given: Mapping[Role, Any]) -> Rows | Table | Engine:
     if data is None:
         for role, column in given.items():
             if column is None:
-                needed = "`predicted=` or `score=`" if role == "predicted" else f"`{option_of(role)}=`"
+                needed = "`predicted=` or `score=`" if role == PREDICTED else f"`{role.option}=`"
                 raise InputError(f"{needed} is needed, or else a file or a frame as the first argument.")
             if is_name(column):
                 raise InputError(
-                    f"`{option_of(role)}=` names a column, {quote(column)}, but no file or frame was given."
+                    f"`{role.option}=` names a column, {quote(column)}, but no file or frame was given."
                 )
         return from_columns(given, {})
     if is_a(data, "polars", "LazyFrame"):
@@ -131,10 +194,8 @@ def _in_memory(data: Any, given: Mapping[str, Any]) -> Rows | Table | Engine:
     return from_frame(frame, given)
 
 
-def names_only(given: Mapping[str, Any]) -> dict[str, str | None]:
+def names_only(given: Mapping[Role, Any]) -> dict[Role, str | None]:
     for role, column in given.items():
         if column is not None and not is_name(column):
-            raise InputError(
-                f"With a file or a lazy frame, `{option_of(role)}=` must be the name of a column."
-            )
+            raise InputError(f"With a file or a lazy frame, `{role.option}=` must be the name of a column.")
     return {role: column if column is None else str(column) for role, column in given.items()}

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from fourfold.arrays import Ints
 from fourfold.errors import InputError
 from fourfold.inputs.coded import MAX_CLASSES, TooManyValuesError, most_values
-from fourfold.inputs.names import choose_columns, is_number
+from fourfold.inputs.names import Asked, choose_columns
 from fourfold.inputs.numbers import parse_numbers
-from fourfold.inputs.rows import UNSCORED, title
-from fourfold.inputs.vectors import not_single_labels, row_at
+from fourfold.inputs.roles import CLUSTER, UNSCORED, Role, names_of
+from fourfold.inputs.rows import BATCH_ROWS, Rows, Wanted, title
+from fourfold.inputs.vectors import as_labels, not_single_labels, row_at
 from fourfold.wording import quote
 
 Query = Callable[[pl.LazyFrame], pl.LazyFrame]
-Asked = Mapping[str, str | None]
 ROW = "__row__"
 _FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 _FIRST_ROWS = 2000
@@ -34,11 +36,15 @@ def flatten(frame: pl.LazyFrame) -> pl.LazyFrame:
     return frame
 
 
+def as_written(role: Role) -> str:
+    return f"{role.name}_cell"
+
+
 class Table:
     """A lazy frame, and which of its columns plays which role.
 
-    A query sees one column for each role. Number roles are floats, null where the cell is no number,
-    and `<role>_cell` holds the cell as it was written.
+    A query sees a column with each role's name. Numbers are floats, null where the cell is no number, and
+    `as_written` names another column that holds the cell itself.
     """
 
     text = False  # whether a cell's type has to be read from its spelling
@@ -51,7 +57,7 @@ class Table:
         self.frame = flatten(frame)
         self.source = source
         self.notes: list[str] = []
-        self.orders: dict[str, list[Any] | None] = {}
+        self.orders: dict[Role, list[Any] | None] = {}
         schema = self.frame.collect_schema()
         fields = schema.names()
         names = fields if names is None else names
@@ -59,8 +65,8 @@ class Table:
         self.columns = {role: names[position] for role, position in self.positions.items()}
         self.fields = {role: fields[position] for role, position in self.positions.items()}
         self.types = {role: schema[field] for role, field in self.fields.items()}
-        self.label_roles = [role for role in self.fields if not is_number(role)]
-        self.score_roles = [role for role in self.fields if role.startswith("score")]
+        self.label_roles = [role for role in self.fields if not role.holds_numbers]
+        self.score_roles = [role for role in self.fields if role.kind == "score"]
         for role, kind in self.types.items():
             if kind.is_nested():
                 raise not_single_labels(title(role, self.columns))
@@ -68,6 +74,10 @@ class Table:
     def summarise(self, query: Query) -> pl.DataFrame:
         """Run a query that keeps the labels of all rows. If it groups them, `lines` counts each group."""
         return self.run(query)
+
+    def find_data_rows(self) -> None:
+        """Read text through once, which shows the lines that are no rows, and whether it needs repair."""
+        self.summarise(lambda rows: rows.group_by(names_of(self.label_roles)).len("lines"))
 
     def run(self, query: Query, *, numbered: bool = False) -> pl.DataFrame:
         try:
@@ -85,6 +95,27 @@ class Table:
         except _FAILURES as error:
             raise unreadable(self.source, error) from error
 
+    def scan(self, visit: Callable[[Rows, Ints], None]) -> None:
+        """Show `visit` a batch at a time, without clusters, and the positions of its rows."""
+        labels = [role for role in self.label_roles if role != CLUSTER]
+        numbers = [role for role in self.fields if role.holds_numbers]
+
+        def in_batches(rows: pl.LazyFrame) -> pl.LazyFrame:
+            for batch in rows.select(ROW, *names_of(labels + numbers)).collect_batches(chunk_size=BATCH_ROWS):
+                coded = {
+                    role: as_labels(batch[role.name], title(role, self.columns), role) for role in labels
+                }
+                own = Rows(coded, {role: batch[role.name].to_numpy() for role in numbers}, self.columns)
+                visit(own, batch[ROW].to_numpy().astype(np.int64))
+            return pl.LazyFrame()
+
+        self.run(in_batches, numbered=True)
+
+    @property
+    def first_number(self) -> int:
+        """What messages call the first row: files count from 1, and frames from 0."""
+        return 1 if self.source else 0
+
     def height(self) -> float:
         """The number of rows, blank ones included; infinite if it takes a repair to tell."""
         try:
@@ -100,28 +131,28 @@ class Table:
             if self._distinct(role, MAX_CLASSES * 5 // 4) > MAX_CLASSES:
                 raise TooManyValuesError(title(role, self.columns), role)
 
-    def _starts_distinct(self, role: str) -> bool:
+    def _starts_distinct(self, role: Role) -> bool:
         return self._distinct(role, _FIRST_ROWS) > 0.99 * _FIRST_ROWS
 
-    def _distinct(self, role: str, length: int) -> int:
-        return int(self.run(lambda rows: rows.head(length).select(pl.col(role).n_unique())).item())
+    def _distinct(self, role: Role, length: int) -> int:
+        return int(self.run(lambda rows: rows.head(length).select(pl.col(role.name).n_unique())).item())
 
     def first(self, condition: pl.Expr) -> dict[str, Any] | None:
         """The first row that meets a condition, with its position under `ROW`."""
         found = self.run(lambda rows: rows.filter(condition).head(1), numbered=True)
         return found.row(0, named=True) if len(found) else None
 
-    def first_row(self, wanted: Mapping[str, Collection[Any]]) -> str | None:
+    def first_row(self, wanted: Wanted) -> str | None:
         """Where each of these roles first holds one of its values."""
         conditions = []
         for role, values in wanted.items():
             if role == UNSCORED:
-                scores = (pl.col(each).cast(pl.Float64).fill_nan(None) for each in self.score_roles)
+                scores = (pl.col(each.name).cast(pl.Float64).fill_nan(None) for each in self.score_roles)
                 conditions.append(pl.any_horizontal(score.is_null() for score in scores))
                 continue
             kind = self.types[role]
             listed = pl.Series([v for v in values if v is not None], dtype=kind, strict=False).drop_nulls()
-            conditions.append(pl.col(role).is_in(listed.implode()).fill_null(None in values))
+            conditions.append(pl.col(role.name).is_in(listed.implode()).fill_null(None in values))
         row = self.first(pl.all_horizontal(conditions))
         return None if row is None else self.place(row[ROW])
 
@@ -136,14 +167,14 @@ class Table:
         columns = {ROW: pl.col(ROW)} if numbered else {}
         for role, field in self.fields.items():
             cell = pl.selectors.by_name(field).as_expr()  # pl.col would take "^a$" for a pattern
-            if is_number(role):
-                columns |= {role: self._numbers(role, cell, self.types[role]), f"{role}_cell": cell}
+            if role.holds_numbers:
+                columns |= {role.name: self._numbers(role, cell, self.types[role]), as_written(role): cell}
             else:
-                columns[role] = cell
+                columns[role.name] = cell
         rows = self._data_rows(self.frame.with_row_index(ROW) if numbered else self.frame)
         return query(rows.select(**columns))
 
-    def _numbers(self, role: str, cell: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    def _numbers(self, role: Role, cell: pl.Expr, kind: pl.DataType) -> pl.Expr:
         if role in self.score_roles and (kind.is_integer() or kind.is_float()):
             return cell  # a score meets its threshold in its own precision
         if kind.is_numeric() or kind == pl.Boolean:

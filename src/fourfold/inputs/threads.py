@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 _WORTH_A_THREAD = 1_000_000
 CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
@@ -21,12 +21,12 @@ def is_large(column: object) -> bool:
     return getattr(getattr(column, "dtype", None), "kind", "") not in ("O", "U")
 
 
-def map_large(work: Callable[[Item], Result], items: Sequence[Item], column: object) -> list[Result]:
-    """`work` on each item, side by side if `column` is long enough to repay the threads."""
-    return side_by_side(work, items, _WORTH_A_THREAD if len(items) > 1 and is_large(column) else 0)
+def map_large(work: Callable[[Item], Output], items: Sequence[Item], column: object) -> list[Output]:
+    """`work` on each item, in threads if `column` is long enough to repay the threads."""
+    return thread_map(work, items, _WORTH_A_THREAD if len(items) > 1 and is_large(column) else 0)
 
 
-def side_by_side(work: Callable[[Item], Result], items: Sequence[Item], numbers: int) -> list[Result]:
+def thread_map(work: Callable[[Item], Output], items: Sequence[Item], numbers: int) -> list[Output]:
     """`work` on each item, in threads if it touches enough numbers in all."""
     if numbers < _WORTH_A_THREAD or len(items) < 2 or CORES == 1:
         return [work(item) for item in items]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from fourfold.arrays import Array
+from fourfold.containers import from_tensor, is_a
 from fourfold.errors import InputError
 from fourfold.inputs.coded import (
     Coded,
@@ -17,8 +17,9 @@ from fourfold.inputs.coded import (
     encode,
     most_values,
 )
-from fourfold.inputs.names import NA_WORDS
 from fourfold.inputs.precision import is_bfloat16
+from fourfold.inputs.roles import ACTUAL, Role
+from fourfold.spelling import NA_WORDS
 from fourfold.wording import quote
 
 if TYPE_CHECKING:
@@ -27,13 +28,7 @@ if TYPE_CHECKING:
 _SEVERAL = "For several labels in a row, use `ff.multilabel` or `fourfold multilabel`."
 
 
-def is_a(value: object, module: str, *types: str) -> bool:
-    """`isinstance` for a library that may not be loaded, in which case the value cannot be from it."""
-    library = sys.modules.get(module)
-    return library is not None and isinstance(value, tuple(getattr(library, name) for name in types))
-
-
-def as_labels(column: Any, title: str, role: str = "actual") -> Coded:
+def as_labels(column: Any, title: str, role: Role = ACTUAL) -> Coded:
     """A column of classes, coded. `title` names it in a refusal."""
     try:
         return _code(_vector(column, title), most_values(role))
@@ -155,14 +150,6 @@ def _is_series_of_rows(column: Any) -> bool:
 
 def row_at(index: int) -> str:
     return f"row {index:,} (counting from 0)"
-
-
-def from_tensor(value: Any) -> Any:
-    """A PyTorch tensor as a NumPy array; anything else as it is."""
-    if not (hasattr(value, "detach") and hasattr(value, "cpu")):
-        return value
-    tensor = value.detach().cpu()
-    return (tensor.float() if "bfloat16" in str(tensor.dtype) else tensor).numpy()
 
 
 def _vector(column: Any, title: str) -> Any:

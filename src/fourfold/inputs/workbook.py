@@ -10,12 +10,14 @@ import polars as pl
 
 from fourfold.arrays import Ints
 from fourfold.errors import InputError
+from fourfold.inputs.edge_rows import Records
 from fourfold.inputs.grid import HEAD_ROWS, TAIL_ROWS, Grid, find_header
-from fourfold.inputs.margins import Records
-from fourfold.inputs.names import NoSuchColumnError, choose_columns, is_number, option_of, plain_name
+from fourfold.inputs.names import Asked, NoSuchColumnError, choose_columns, plain_name
+from fourfold.inputs.preview import Preview
+from fourfold.inputs.roles import COUNT, Role
 from fourfold.inputs.sheet_layout import Layout, LayoutError, MergedCells, hidden_rows_note, layout_of
 from fourfold.inputs.spool import Spool
-from fourfold.inputs.table import Asked, unreadable
+from fourfold.inputs.table import unreadable
 from fourfold.wording import listing, quote
 
 
@@ -50,10 +52,10 @@ class Sheet(Grid):
         self._refuse_unclear(merges, cells, chosen, book.name)
         cells = self._filled_down(cells, merges)
         head = records_of(cells.head(HEAD_ROWS))
-        if numeric := {role: at for role, at in chosen.items() if is_number(role)}:
+        if numeric := {role: at for role, at in chosen.items() if role.holds_numbers}:
             # As text, a numeric cell keeps only nine decimals.
             exact = self._filled_down(book.cells(sheet, "float")[0], merges)
-            cells = cells.with_columns(exact.to_series(at).alias(role) for role, at in numeric.items())
+            cells = cells.with_columns(exact.to_series(at).alias(role.name) for role, at in numeric.items())
         self.content = cells.slice(header + 1)
         super().__init__(self.content.lazy(), asked, book.name, head, header, ".")
 
@@ -74,7 +76,7 @@ class Sheet(Grid):
         return cells.with_columns(cells.to_series(at).gather(rows) for at, rows in sources.items())
 
     def _refuse_unclear(
-        self, merges: list[MergedCells], cells: pl.DataFrame, chosen: dict[str, int], source: str
+        self, merges: list[MergedCells], cells: pl.DataFrame, chosen: dict[Role, int], source: str
     ) -> None:
         """A merge across all the columns that are read is a heading or a remark, which has its own rules."""
         for merge in merges:
@@ -83,18 +85,18 @@ class Sheet(Grid):
             if not roles or first < 0 or cells[merge.rows[0], first] is None:
                 continue
             is_across = len(roles) < len(chosen) and any(chosen[role] > first for role in roles)
-            if is_across or (len(merge.rows) > 1 and chosen.get("count") == first):
+            if is_across or (len(merge.rows) > 1 and chosen.get(COUNT) == first):
                 raise LayoutError(
                     f"The cells {merge} of {quote(source)} are merged, so it is not clear what each of them "
-                    f"holds for `{option_of(roles[-1])}=`. Unmerge them, and fill in each."
+                    f"holds for `{roles[-1].option}=`. Unmerge them, and fill in each."
                 )
 
     def last_rows(self) -> Records:
         last = self.content.select(self.is_data.arg_true().max()).item() or 0
         return records_of(self.content.head(last + 1).tail(TAIL_ROWS).select(self.cells))
 
-    def _numbers(self, role: str, cell: pl.Expr, kind: pl.DataType) -> pl.Expr:
-        return pl.coalesce(role, super()._numbers(role, cell, kind))
+    def _numbers(self, role: Role, cell: pl.Expr, kind: pl.DataType) -> pl.Expr:
+        return pl.coalesce(role.name, super()._numbers(role, cell, kind))
 
 
 def open_sheet(spool: Spool, asked: Asked, sheet: str | int | None) -> Sheet:
@@ -118,14 +120,30 @@ def open_sheet(spool: Spool, asked: Asked, sheet: str | int | None) -> Sheet:
         raise unreadable(spool.name, error) from error
     if not usable:
         causes = [f"Sheet {quote(name)}: {refusal}" for name, refusal in refusals.items()]
-        failure = NoSuchColumnError(" ".join(causes[:3]) + f" The sheets are {listing(names, 20)}.")
-        failure.names = max((getattr(each, "names", []) for each in refusals.values()), key=len, default=[])
-        raise failure
+        raise NoSuchColumnError(" ".join(causes[:3]) + f" The sheets are {listing(names, 20)}.")
     if len(usable) > 1:
         raise InputError(f"The sheets {listing(usable, 20)} all hold such data. Choose one with `sheet=`.")
     ((name, only),) = usable.items()
     only.notes.append(f"Sheet {quote(name)} was read, since no other has these columns.")
     return only
+
+
+def preview_workbook(spool: Spool, sheet: str | int | None, rows: int) -> Preview:
+    """Of the sheet that is named, or else of the one with the most columns."""
+    try:
+        book = Workbook(spool)
+        sheets = book.reader.sheet_names
+        wanted = sheets if sheet is None else [named_sheet(sheets, sheet)]
+        heads = {name: records_of(book.cells(name, "string")[0].head(HEAD_ROWS)) for name in wanted}
+    except fastexcel.FastExcelError as error:
+        raise unreadable(spool.name, error) from error
+    previews = [Preview([], [], sheets)]
+    for name, head in heads.items():
+        if any(cell.strip() for record in head for cell in record):
+            _, header = find_header({name: head}, {}, book.name)
+            columns = [cell.strip() for cell in head[header]]
+            previews.append(Preview(columns, head[header + 1 :][:rows], sheets, name))
+    return max(previews, key=lambda preview: sum(map(bool, preview.columns)))
 
 
 def named_sheet(names: list[str], sheet: str | int) -> str:

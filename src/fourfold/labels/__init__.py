@@ -1,1 +1,1 @@
-"""The rules that turn raw values into classes. They run once, on the distinct values of a summary."""
+"""The input rules. They run once, on the distinct values of a summary, and yield its `Encoding`."""

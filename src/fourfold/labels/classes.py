@@ -11,7 +11,7 @@ from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.labels.digests import Digest
-from fourfold.labels.spelling import Key, answer_pair, folded, key_as_typed, key_of, keys_of
+from fourfold.spelling import Key, answer_pair, caseless, key_as_typed, key_of, keys_of
 from fourfold.wording import listing, quote
 
 _MOST_LISTED = 20
@@ -49,7 +49,7 @@ class Classes:
         for key in key_as_typed(label), key_of(label):
             if key in self.positions:
                 return self.positions[key]
-        alike = self._by_folded_key.get(folded(key), [])
+        alike = self._by_caseless_key.get(caseless(key), [])
         if len(alike) == 1 and len(key) > 1:
             return alike[0]
         if key in self._by_text:
@@ -69,10 +69,10 @@ class Classes:
         return {str(key): at for at, key in enumerate(self.keys) if not isinstance(key, str | int | float)}
 
     @cached_property
-    def _by_folded_key(self) -> dict[Key, list[int]]:
+    def _by_caseless_key(self) -> dict[Key, list[int]]:
         families: dict[Key, list[int]] = {}
         for position, key in enumerate(self.keys):
-            families.setdefault(folded(key), []).append(position)
+            families.setdefault(caseless(key), []).append(position)
         return families
 
     def position(self, label: Any, option: str) -> int:

@@ -1,104 +1,46 @@
-"""Apply the rules in order, and give each cell its classes."""
+"""Apply the input rules in order, which says what class each raw value is."""
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fourfold.arrays import Ints, Mask
 from fourfold.errors import InputError
-from fourfold.inputs.rows import UNSCORED
+from fourfold.inputs.roles import ACTUAL, CLUSTER, UNSCORED, Role
 from fourfold.inputs.source import Source
-from fourfold.inputs.vectors import from_tensor
 from fourfold.labels import rules
 from fourfold.labels.classes import Classes
-from fourfold.labels.columns import Columns
+from fourfold.labels.columns import Columns, Locate
 from fourfold.labels.digests import Digest, shown
+from fourfold.labels.encoding import LEFT_OUT, Encoding, Lookup
 from fourfold.labels.grouping import Grouping, number_clusters
-from fourfold.labels.spelling import TRUTH, Key, answer_pair, in_order, key_as_typed, key_of, plain, tidy
-from fourfold.summaries.counts import Counts
-from fourfold.wording import counted, listing, quote, require_choice
-
-
-@dataclass(slots=True)
-class LabelOptions:
-    labels: Any = None
-    positive: Any = None
-    missing: str | None = None
-    case: str | None = None
-    na: str | None = None
-
-    def __post_init__(self) -> None:
-        require_choice("missing", self.missing, ("wrong", "drop"))
-        require_choice("case", self.case, ("merge", "keep"))
-        require_choice("na", self.na, ("missing", "label"))
-        if self.labels is None:
-            return
-        if isinstance(self.labels, str | bytes | Set) or not hasattr(self.labels, "__iter__"):
-            raise InputError(f"`labels=` must be a list of classes in order, not {quote(self.labels)}.")
-        self.labels = [plain(label) for label in from_tensor(self.labels)]
-        seen = set()
-        for label in self.labels:
-            key = key_as_typed(label)
-            if key is None or key in seen:
-                raise InputError(f"`labels=` holds {'a blank' if key is None else quote(label) + ' twice'}.")
-            seen.add(key)
-        if not seen:
-            raise InputError("`labels=` is empty.")
-
-
-@dataclass(slots=True)
-class Classified:
-    """The class of each raw value under each role, or -1 if it is left out; and which cells are kept."""
-
-    classes: Classes
-    lookup: dict[str, Ints]  # a role that is not here has its classes as its codes already
-    kept: Mask | None  # None stands for all
-    notes: list[str]
-    left_out: int
-    groups: Grouping | None = None
+from fourfold.options import Options
+from fourfold.spelling import TRUTH, Key, answer_pair, in_order, key_of, plain, tidy
+from fourfold.summaries.summary import Summary
+from fourfold.wording import counted, listing, quote
 
 
 def classify(
-    counts: Counts,
-    options: LabelOptions,
+    counts: Summary,
+    options: Options,
     source: Source,
+    locate: Locate | None = None,
     scored: Sequence[str] = (),
     mentioned: Sequence[Any] = (),
-) -> Classified:
-    """`scored` names the classes that have a score column, which need not occur.
+) -> Encoding:
+    """`counts` has no scores. `scored` names the classes that have a score column, which need not occur.
 
     An answer that is `mentioned`, as in a matrix of costs, is a class even if it is never the actual one.
     """
-    if (
-        options.labels is None
-        and options.positive is None
-        and not scored
-        and (plainly := _whole_numbers(counts, source))
-    ):
-        return plainly
-    columns = Columns(counts, source, options.labels)
-    listed = columns.listed
-    named = {*_scored_classes(columns, scored), *map(columns.key_of, mentioned)}
-    renamed = rules.settle_digests(columns, named | {columns.key_of(options.positive)}, options.case)
-    words = [key for key in columns.everywhere() if type(key) is str]
-    rules.read_na_words(columns, words, options.na, listed)
-    rules.leave_out_unknown_truth(columns)
-    for role in columns.predictions:
-        rules.refuse_scores(columns, role, listed)
-        rules.settle_missing(columns, role, options.missing)
-    if not listed and not scored:
-        rules.refuse_ids(columns)
-    if UNSCORED in counts.keys:
-        rules.settle_unscored(columns, options.missing)
-    if words:
-        renamed |= rules.merge_letter_case(columns, options.case, listed)
-    for role in columns.predictions:
-        rules.refuse_other_vocabulary(columns, role, listed)
-
-    if listed:
-        classes = _listed_classes(columns, listed)
+    if options.labels is None and options.positive is None and not scored and _are_plain_numbers(counts):
+        keys = list(counts.vocabularies[ACTUAL].values)
+        return Encoding(
+            Classes(keys, keys, 1 if answer_pair(keys) else None, ordered=True), {}, list(source.notes)
+        )
+    columns = Columns(counts, source, options.labels, locate)
+    renamed = _apply_rules(columns, options, scored, mentioned)
+    if columns.listed:
+        classes = _listed_classes(columns, columns.listed)
     else:
         classes = _found_classes(columns, renamed, options.positive, scored, mentioned)
     if options.positive is not None:
@@ -107,35 +49,56 @@ def classify(
         classes.positive = classes.positions.get(pair[1])
 
     positions, other = classes.positions, len(classes.keys)
-    lookup: dict[str, Ints] = {}
+    tables = {}
     for role, keys in columns.keys.items():
-        blank = other if role != "actual" and options.missing == "wrong" else -1
-        lookup[role] = np.array(
-            [blank if key is None else positions.get(key, other) for key in keys], np.intp
-        )
-    if "cluster" in counts.keys:
-        lookup["cluster"] = number_clusters(columns)
-    groups = Grouping.of(columns) if "group_0" in counts.keys else None
-    return Classified(classes, lookup, columns.kept, columns.notes, columns.left_out, groups)
+        blank = other if role != ACTUAL and options.missing == "wrong" else LEFT_OUT
+        tables[role] = np.array([blank if key is None else positions.get(key, other) for key in keys])
+    if CLUSTER in counts.codes:
+        tables[CLUSTER] = number_clusters(columns)
+    if UNSCORED in counts.codes and options.missing == "drop":
+        tables[UNSCORED] = np.where(columns.values(UNSCORED), LEFT_OUT, 0)
+    groups = Grouping.of(counts, columns.dropped, source)
+    tables |= groups.lookup if groups else {}
+    lookups = {role: Lookup(columns.values(role), table) for role, table in tables.items()}
+    return Encoding(classes, lookups, columns.notes, columns.left_out, groups, options.missing == "drop")
 
 
-def _whole_numbers(counts: Counts, source: Source) -> Classified | None:
+def _are_plain_numbers(counts: Summary) -> bool:
     """The usual 0, 1, 2 and so on, all present in each column, leave the rules nothing to do."""
-    values = counts.keys["actual"].values
+    values = counts.vocabularies[ACTUAL].values
     if not isinstance(values, range) or len(values) < 2 or counts.weight is not None:
-        return None
-    for role, column in counts.keys.items():
-        if column.values != values or not role.startswith(("actual", "predicted")):
-            return None
-    keys = list(values)
-    classes = Classes(keys, keys, 1 if answer_pair(keys) else None, ordered=True)
-    return Classified(classes, {}, None, source.notes, 0)
+        return False
+    return all(role.holds_classes and each.values == values for role, each in counts.vocabularies.items())
+
+
+def _apply_rules(
+    columns: Columns, options: Options, scored: Sequence[str], mentioned: Sequence[Any]
+) -> dict[Key, Key]:
+    """Returns the keys that were renamed."""
+    listed = columns.listed
+    named = {*_scored_classes(columns, scored), *map(columns.key_of, [*mentioned, options.positive])}
+    renamed = rules.settle_digests(columns, named, options.case)
+    words = [key for key in columns.everywhere() if type(key) is str]
+    rules.read_na_words(columns, words, options.na, listed)
+    rules.leave_out_unknown_truth(columns)
+    for role in columns.predictions:
+        rules.refuse_scores(columns, role, listed)
+        rules.settle_missing(columns, role, options.missing)
+    if not listed and not scored:
+        rules.refuse_ids(columns)
+    if UNSCORED in columns.counts.codes:
+        rules.settle_missing(columns, UNSCORED, options.missing)
+    if words:
+        renamed |= rules.merge_letter_case(columns, options.case, listed)
+    for role in columns.predictions:
+        rules.refuse_other_vocabulary(columns, role, listed)
+    return renamed
 
 
 def refuse_unlisted(columns: Columns, outside: set[Key]) -> None:
     if outside:
         raise columns.refusal(
-            "actual",
+            ACTUAL,
             outside,
             listing(sorted(outside, key=str)),
             "Every actual class must be in `labels=`, which sets the order and never filters rows.",
@@ -143,7 +106,7 @@ def refuse_unlisted(columns: Columns, outside: set[Key]) -> None:
 
 
 def _listed_classes(columns: Columns, listed: dict[Key, Any]) -> Classes:
-    refuse_unlisted(columns, columns.occurring("actual") - listed.keys())
+    refuse_unlisted(columns, columns.occurring(ACTUAL) - listed.keys())
     _note_other_answers(columns, listed.keys())
     return Classes(_names(columns, list(listed), listed), list(listed), ordered=True, listed=True)
 
@@ -162,8 +125,8 @@ def _note_other_answers(columns: Columns, classes: Set[Key]) -> None:
         columns.notes.append(note if len(columns.predictions) == 1 else f"{_owner(columns, role)}: {note}")
 
 
-def _owner(columns: Columns, role: str) -> str:
-    model = f"Model {int(role.removeprefix('predicted_')) + 1}"
+def _owner(columns: Columns, role: Role) -> str:
+    model = f"Model {(role.model or 0) + 1}"
     return f"{model}, {quote(columns.source.columns[role])}" if role in columns.source.columns else model
 
 
@@ -186,7 +149,7 @@ def _found_classes(
     scored: Sequence[str],
     mentioned: Sequence[Any],
 ) -> Classes:
-    known = columns.occurring("actual") | _scored_classes(columns, scored)
+    known = columns.occurring(ACTUAL) | _scored_classes(columns, scored)
     found = columns.everywhere() | known
     levels = _levels(columns, renamed, found)
     strays = found - known
@@ -226,7 +189,7 @@ def _levels(columns: Columns, renamed: Mapping[Key, Key], found: set[Key]) -> di
     """The levels of an ordered categorical, used or not: the steps of a scale."""
     levels: dict[Key, Any] = {}
     for role in columns.keys:
-        column = columns.counts.keys[role]
+        column = columns.counts.vocabularies[role]
         if column.order is None:
             continue
         # A level that the rules made a missing value is no class.
@@ -235,7 +198,7 @@ def _levels(columns: Columns, renamed: Mapping[Key, Key], found: set[Key]) -> di
         own.pop(None, None)
         if [key for key in own if key in levels] != [key for key in levels if key in own]:
             raise InputError("The actual and predicted categories are in different orders. Set `labels=`.")
-        if (not levels and role == "actual") or own.keys() >= found | levels.keys():
+        if (not levels and role == ACTUAL) or own.keys() >= found | levels.keys():
             levels = own
     return levels
 
@@ -257,10 +220,10 @@ def _names(columns: Columns, keys: list[Key], spelled: Mapping[Key, Any]) -> lis
     if all(type(raw) is int for raws in forms.values() for raw in raws) and len(numbers) == len(keys):
         return list(keys)
     forms = {key: [plain(raw) for raw in raws] for key, raws in forms.items()}
-    seen = [plain(raw) for raw, key in columns.spellings("actual") if key in numbers]
+    seen = [plain(raw) for raw, key in columns.spellings(ACTUAL) if key in numbers]
     truths = numbers <= {0, 1} and bool(seen) and all(tidy(str(raw)).lower() in TRUTH for raw in seen)
     # In a text file, numbers are numbers unless words stand among them. Typed text stays text.
-    typed_text = all(isinstance(plain(raw), str) for raw, _ in columns.spellings("actual"))
+    typed_text = all(isinstance(plain(raw), str) for raw, _ in columns.spellings(ACTUAL))
     as_text = len(numbers) < len(keys) if columns.source.text else typed_text
 
     def name(key: Key) -> Any:

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from fourfold.inputs.names import NA_WORDS
-from fourfold.labels.spelling import Key, folded, key_as_typed, key_of
+from fourfold.spelling import NA_WORDS, Key, caseless, key_as_typed, key_of
 
 LONGEST_SHOWN = 40  # characters of an answer that is no class
 
@@ -21,7 +20,7 @@ class Digest:
 
     @classmethod
     def of(cls, answer: Any) -> Digest:
-        return cls(_hashed(key_as_typed(answer)), _hashed(folded(key_of(answer))))
+        return cls(_hashed(key_as_typed(answer)), _hashed(caseless(key_of(answer))))
 
     def __str__(self) -> str:
         return f"(answer {self.exact[:10]})"
@@ -44,12 +43,12 @@ def private_answers(answers: Iterable[Any], classes: Iterable[Any], listed: bool
         answers = [each for each in answers if isinstance(each, str | bytes) and len(each) > LONGEST_SHOWN]
         if not answers:
             return {}
-    public = {folded(key_of(name)) for name in classes} | NA_WORDS | {None}
+    public = {caseless(key_of(name)) for name in classes} | NA_WORDS | {None, ()}  # () marks a missing list
     found = {}
     for answer in answers:
         key = key_of(answer)
         is_long = isinstance(key, str) and len(key) > LONGEST_SHOWN
-        if (listed or is_long) and folded(key) not in public and not isinstance(key, Digest):
+        if (listed or is_long) and caseless(key) not in public and not isinstance(key, Digest):
             found[answer] = Digest.of(answer)
     return found
 

@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.arrays import Ints
+from fourfold.arrays import Ints, Mask
 from fourfold.errors import InputError, UnknownNameError
 from fourfold.inputs.coded import SURELY_IDS
-from fourfold.inputs.names import NA_WORDS
+from fourfold.inputs.roles import CLUSTER, Role
 from fourfold.inputs.source import Source
 from fourfold.labels.columns import Columns
-from fourfold.labels.spelling import Key, in_order, key_as_typed, key_of, keys_of, plain, tidy
-from fourfold.summaries.counts import sum_cells
+from fourfold.spelling import NA_WORDS, Key, in_order, key_as_typed, key_of, keys_of, plain, tidy
+from fourfold.summaries.keys import combine_keys, sum_cells
+from fourfold.summaries.summary import Summary
 from fourfold.wording import listing, quote
 
 MAX_GROUPS = 100_000
@@ -28,16 +29,16 @@ class Grouping:
     """The combinations of the `by=` columns that occur, in order. With several columns, a name is a tuple."""
 
     names: list[Any]
-    lookup: dict[str, Ints]  # for each column, the rank of each raw value
+    lookup: dict[Role, Ints]  # for each column, the rank of each raw value
     ranks: Sequence[Ints]  # for each column, each group's rank
     rows: Ints  # each group's rows that are used, whatever their weight
 
     @classmethod
-    def of(cls, columns: Columns) -> Grouping:
-        counts, source = columns.counts, columns.source
+    def of(cls, counts: Summary, dropped: Mask, source: Source) -> Grouping | None:
+        """None without `by=`. `dropped` marks the entries that the rules left out."""
         lookup, names = {}, []
-        for role, column in counts.keys.items():
-            if role.startswith("group"):
+        for role, column in counts.vocabularies.items():
+            if role.kind == "group":
                 keys = [None if key == BLANK else key for key in keys_of(column.values)]
                 spelled = _names(column.values, keys, source)
                 listed = [key for key in dict.fromkeys(keys_of(column.order or ())) if key in spelled]
@@ -45,10 +46,13 @@ class Grouping:
                 rank = {key: position for position, key in enumerate(order)}
                 lookup[role] = np.array([rank[key] for key in keys])
                 names.append([spelled[key] for key in order])
-        codes = [ranks[counts.keys[role].codes] for role, ranks in lookup.items()]
-        found, (_, used) = sum_cells(codes, [*map(len, names)], [counts.rows, counts.rows * ~columns.dropped])
+        if not lookup:
+            return None
+        codes = [ranks[counts.codes[role]] for role, ranks in lookup.items()]
+        rows = counts.filled(counts.rows)
+        found, (_, used) = sum_cells(codes, [*map(len, names)], [rows, rows * ~dropped])
         groups = len(found[0])
-        if groups > MAX_GROUPS or SURELY_IDS <= groups == counts.rows.sum():
+        if groups > MAX_GROUPS or SURELY_IDS <= groups == rows.sum():
             excess = f"past the limit of {MAX_GROUPS:,}" if groups > MAX_GROUPS else "one for each row"
             raise InputError(
                 f"`by=` makes {groups:,} groups, {excess}. Is it an id? "
@@ -58,15 +62,14 @@ class Grouping:
         whole_names = parts[0] if len(parts) == 1 else list(zip(*parts, strict=True))
         return cls(whole_names, lookup, found, used.astype(np.int64))
 
-    def number(self, ranks: Mapping[str, Ints]) -> Ints:
+    def number(self, ranks: Mapping[Role, Ints]) -> Ints:
         """The group of each entry, from its rank in each column."""
         first, *rest = self.lookup
         index, known = ranks[first], self.ranks[0]
         for role, own in zip(rest, self.ranks[1:], strict=True):
-            size = len(self.lookup[role])
-            pairs, known = np.unique(known * size + own, return_inverse=True)
-            # Ranks may come in 8 bits, in which the product would wrap.
-            index = pairs.searchsorted(index.astype(np.int64) * size + ranks[role])
+            sizes = len(self.names), len(self.lookup[role])
+            pairs, known = np.unique(combine_keys([known, own], sizes), return_inverse=True)
+            index = pairs.searchsorted(combine_keys([index, ranks[role]], sizes))
         return index
 
     def position(self, name: Any) -> int:
@@ -112,7 +115,7 @@ def _name(raw: Any, key: Key, source: Source) -> Any:
 
 def number_clusters(columns: Columns) -> Ints:
     """Each raw value's cluster, numbered in sorted order so that the order of the rows changes no draw."""
-    values = columns.counts.keys["cluster"].values
+    values = columns.values(CLUSTER)
     if isinstance(values, range):
         return np.arange(len(values))
     keys = keys_of(values)
@@ -120,10 +123,15 @@ def number_clusters(columns: Columns) -> Ints:
     blanks = {key for key in distinct if key is None or (type(key) is str and key.casefold() in NA_WORDS)}
     if len(distinct) < 20 and not all(isinstance(key, int) for key in distinct - blanks):
         blanks &= {None}  # among a few names, NA may be one
-    if blanks and columns.holding("cluster", blanks).any():
+    if blanks and columns.holding(CLUSTER, blanks).any():
         raise columns.refusal(
-            "cluster", blanks, "no cluster", "Every row needs one. Give a row that stands alone its own id."
+            CLUSTER, blanks, "no cluster", "Every row needs one. Give a row that stands alone its own id."
         )
     whole = all(type(key) is int for key in distinct)
     number = {key: position for position, key in enumerate(sorted(distinct, key=None if whole else str))}
     return np.array([number[key] for key in keys])
+
+
+def single_name(name: Any) -> Any:
+    """A group's name as one value, also where several columns make it."""
+    return " / ".join(map(str, name)) if isinstance(name, tuple) else name

@@ -5,15 +5,15 @@ from numbers import Number
 
 from fourfold.errors import InputError
 from fourfold.inputs.coded import SURELY_IDS
-from fourfold.inputs.names import NA_WORDS
-from fourfold.inputs.rows import UNSCORED
+from fourfold.inputs.roles import ACTUAL, UNSCORED, Role
 from fourfold.labels.columns import Columns
 from fourfold.labels.digests import Digest, private_answers, revealed
-from fourfold.labels.spelling import (
+from fourfold.spelling import (
+    NA_WORDS,
     SYNONYMS,
     Key,
     answer_pair,
-    folded,
+    caseless,
     is_answer,
     is_fractional,
     key_of,
@@ -34,7 +34,7 @@ def settle_digests(columns: Columns, named: set[Key], case: str | None) -> dict[
     `named` holds the classes that options name. Returns what was renamed.
     """
     answers = {key for role in columns.predictions for key in columns.keys[role]}
-    classes = ({*columns.keys["actual"], *columns.listed} | named) - {None}
+    classes = ({*columns.keys[ACTUAL], *columns.listed} | named) - {None}
     # With `labels=`, other answers share one column and so are never named.
     renamed: dict[Key, Key] = {} if columns.listed else dict(private_answers(answers, classes, listed=False))
     if digests := {key for key in answers if type(key) is Digest}:
@@ -57,18 +57,18 @@ def read_na_words(columns: Columns, words: list[str], na: str | None, listed: Co
     doubtful = {word for word in words if word.casefold() in NA_WORDS}
     if not doubtful:
         return
-    declared = {folded(key) for key in listed}
-    unlisted = {word for word in doubtful if folded(word) not in declared}
+    declared = {caseless(key) for key in listed}
+    unlisted = {word for word in doubtful if caseless(word) not in declared}
     if not unlisted or na == "label":
         return
-    company = (columns.occurring("actual") - doubtful - {None}) or (columns.everywhere() - doubtful)
+    company = (columns.occurring(ACTUAL) - doubtful - {None}) or (columns.everywhere() - doubtful)
     if na == "missing" or (company and all(numeric_value(k) is not None or is_answer(k) for k in company)):
         columns.rename(dict.fromkeys(unlisted))
         return
     for word in sorted(unlisted):
-        spellings = {each for each in unlisted if folded(each) == folded(word)}
+        spellings = {each for each in unlisted if caseless(each) == caseless(word)}
         users = [role for role in columns.keys if columns.occurring(role) & spellings]
-        if "actual" not in users or len(users) == 1:
+        if ACTUAL not in users or len(users) == 1:
             raise columns.refusal(
                 users[0],
                 spellings,
@@ -78,12 +78,12 @@ def read_na_words(columns: Columns, words: list[str], na: str | None, listed: Co
 
 
 def leave_out_unknown_truth(columns: Columns) -> None:
-    if None in columns.keys["actual"] and (unknown := columns.leave_out("actual", {None})):
+    if None in columns.keys[ACTUAL] and (unknown := columns.leave_out(ACTUAL, {None})):
         rows = counted(unknown, "row has no actual class and was", "rows have no actual class and were")
         columns.notes.append(f"{rows} left out.")
-    if not columns.occurring("actual"):
+    if not columns.occurring(ACTUAL):
         cause = (
-            f"{columns.title('actual')} is always missing"
+            f"{columns.title(ACTUAL)} is always missing"
             if columns.left_out
             else "There are no rows, or all have a count or weight of 0"
         )
@@ -92,47 +92,61 @@ def leave_out_unknown_truth(columns: Columns) -> None:
 
 def refuse_ids(columns: Columns) -> None:
     """Each class may have a single row, but then a model answers with more than a few of them."""
-    classes = len(columns.occurring("actual"))
-    if classes < SURELY_IDS or classes < columns.counts.rows.sum() - columns.left_out:
+    classes = len(columns.occurring(ACTUAL))
+    if classes < SURELY_IDS or classes < columns.cell_rows.sum() - columns.left_out:
         return
     if all(10 * len(columns.occurring(role)) < classes for role in columns.predictions):
         raise InputError(
-            f"{columns.title('actual')} has a different value in each of its {classes:,} rows. Is it an id? "
+            f"{columns.title(ACTUAL)} has a different value in each of its {classes:,} rows. Is it an id? "
             "Name the classes' column with `actual=`, or list these classes in `labels=`."
         )
 
 
-def settle_missing(columns: Columns, role: str, missing: str | None) -> None:
-    """Dropping the rows that a model could not answer flatters it, so the user must choose."""
-    _settle(columns, role, None, missing, "prediction", "counted as wrong")
+def settle_missing(columns: Columns, role: Role, missing: str | None) -> None:
+    """Dropping the rows that a model could not answer flatters it, so the user must choose.
 
-
-def settle_unscored(columns: Columns, missing: str | None) -> None:
-    _settle(columns, UNSCORED, True, missing, "score", "given the worst possible one")
-
-
-def _settle(columns: Columns, role: str, mark: Key, missing: str | None, noun: str, as_wrong: str) -> None:
+    The role is that of some predictions, or `UNSCORED`.
+    """
+    mark = _mark_of_missing(role)
     if missing == "drop":
-        number, outcome = columns.leave_out(role, {mark}), "left out"
+        rows = columns.leave_out(role, {mark})
     elif mark not in columns.occurring(role):
         return
     elif missing == "wrong":
-        number, outcome = columns.rows(columns.holding(role, {mark})), as_wrong
+        rows = columns.rows(columns.holding(role, {mark}))
     else:
-        raise columns.refusal(role, {mark}, f"a missing {noun}", _MISSING_REMEDY)
-    if not columns.occurring("actual"):
+        raise missing_error(columns, role)
+    if not columns.occurring(ACTUAL):
         raise InputError(f"There is nothing to evaluate. {columns.title(role)} is always missing.")
-    if number:
-        rows = counted(number, f"row has no {noun} and was", f"rows have no {noun} and were")
-        columns.notes.append(f"{rows} {outcome}.")
+    if rows:
+        columns.notes.append(missing_note(role, rows, missing))
 
 
-def refuse_scores(columns: Columns, role: str, listed: Collection[Key]) -> None:
+def missing_error(columns: Columns, role: Role) -> InputError:
+    return columns.refusal(role, {_mark_of_missing(role)}, f"a missing {_noun(role)}", _MISSING_REMEDY)
+
+
+def missing_note(role: Role, rows: int, missing: str) -> str:
+    subject = counted(rows, f"row has no {_noun(role)} and was", f"rows have no {_noun(role)} and were")
+    if missing == "drop":
+        return f"{subject} left out."
+    return f"{subject} {'given the worst possible one' if role == UNSCORED else 'counted as wrong'}."
+
+
+def _mark_of_missing(role: Role) -> Key:
+    return True if role == UNSCORED else None
+
+
+def _noun(role: Role) -> str:
+    return "score" if role == UNSCORED else "prediction"
+
+
+def refuse_scores(columns: Columns, role: Role, listed: Collection[Key]) -> None:
     """Fractions are classes only where the other column or `labels=` shows that they are."""
-    actual, predicted = columns.occurring("actual"), columns.occurring(role) - {None}
+    actual, predicted = columns.occurring(ACTUAL), columns.occurring(role) - {None}
     if actual == predicted:
         return
-    for each, own, other in (role, predicted, actual), ("actual", actual, predicted):
+    for each, own, other in (role, predicted, actual), (ACTUAL, actual, predicted):
         unknown = {key for key in own - other if is_fractional(key) and key not in listed}
         if not unknown:
             continue
@@ -146,16 +160,16 @@ def refuse_scores(columns: Columns, role: str, listed: Collection[Key]) -> None:
             )
 
 
-def refuse_other_vocabulary(columns: Columns, role: str, listed: Collection[Key]) -> None:
+def refuse_other_vocabulary(columns: Columns, role: Role, listed: Collection[Key]) -> None:
     """Columns that name their classes in different ways would make every row an error."""
-    actual, predicted = columns.occurring("actual"), columns.occurring(role) - {None}
+    actual, predicted = columns.occurring(ACTUAL), columns.occurring(role) - {None}
     if listed:  # a hash does not say whether its answer was a word or a number
         predicted = {key for key in predicted if type(key) is not Digest}
-    raw_types = {type(raw) for each in ("actual", role) for raw in columns.counts.keys[each].values}
+    raw_types = {type(raw) for each in (ACTUAL, role) for raw in columns.values(each)}
     if not predicted or (len(raw_types) == 1 and not actual.isdisjoint(predicted)):
         return
     sides = [
-        [(plain(raw), key) for raw, key in columns.spellings(r) if key is not None] for r in ("actual", role)
+        [(plain(raw), key) for raw, key in columns.spellings(r) if key is not None] for r in (ACTUAL, role)
     ]
     clash = False
     if not columns.source.is_file:
@@ -170,13 +184,13 @@ def refuse_other_vocabulary(columns: Columns, role: str, listed: Collection[Key]
         numeric = [{numeric_value(key) is not None for key in keys} for keys in (actual, predicted)]
         pairs = [answer_pair(list(keys)) for keys in (actual, predicted)]
         clash = columns.source.is_file and numeric in ([{True}, {False}], [{False}, {True}])
-        clash |= all(pairs) and len({folded(pair[1]) for pair in pairs if pair}) > 1
+        clash |= all(pairs) and len({caseless(pair[1]) for pair in pairs if pair}) > 1
         clash |= not {*map(key_of, actual)}.isdisjoint(map(key_of, predicted))  # 1 against 1.0, among words
     if clash:
         shown = [listing(sorted((raw for raw, _ in side), key=str), 3) for side in sides]
         raise InputError(
             f"The actual and predicted classes are written in different ways, such as text against "
-            f"numbers. {columns.title('actual')} has {shown[0]}. {columns.title(role)} has {shown[1]}. "
+            f"numbers. {columns.title(ACTUAL)} has {shown[0]}. {columns.title(role)} has {shown[1]}. "
             "Convert one of them so that both use the same labels."
         )
 
@@ -187,27 +201,27 @@ def merge_letter_case(columns: Columns, case: str | None, listed: Collection[Key
     families: dict[str, list[str]] = {}
     for key in columns.everywhere().union(listed):
         if type(key) is str and len(key) >= shortest:
-            families.setdefault(SYNONYMS.get(key, key) if case == "keep" else folded(key), []).append(key)
+            families.setdefault(SYNONYMS.get(key, key) if case == "keep" else caseless(key), []).append(key)
     renamed: dict[Key, Key] = {}
     merged = []
     for spellings in sorted(sorted(family) for family in families.values() if len(family) > 1):
         declared = [key for key in spellings if key in listed]
         if len(declared) > 1:
             continue
-        in_actual = [key for key in spellings if key in columns.occurring("actual")]
+        in_actual = [key for key in spellings if key in columns.occurring(ACTUAL)]
         if listed and not declared and not in_actual:  # all are wrong alike, and no note may quote them
             continue
         if len(in_actual) > 1 and case is None and not is_answer(spellings[0]):
-            rarest = min(in_actual, key=lambda key: columns.rows(columns.holding("actual", {key})))
+            rarest = min(in_actual, key=lambda key: columns.rows(columns.holding(ACTUAL, {key})))
             raise columns.refusal(
-                "actual",
+                ACTUAL,
                 {rarest},
                 f"{listing(in_actual)}, which differ only in letter case, with {quote(rarest)}",
                 'Make them one class with `case="merge"`, or keep them apart with `case="keep"`.',
             )
         choices = declared or in_actual or spellings[:1]
         if len(choices) > 1:
-            choices.sort(key=lambda key: -columns.rows(columns.holding("actual", {key})))
+            choices.sort(key=lambda key: -columns.rows(columns.holding(ACTUAL, {key})))
         renamed |= dict.fromkeys(spellings, choices[0])
         merged.append(listing(spellings))
     if merged:

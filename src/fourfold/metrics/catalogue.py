@@ -6,20 +6,21 @@ import inspect
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from fourfold.arrays import Floats
 from fourfold.errors import InputError
+from fourfold.metrics.outcomes import Outcomes
 from fourfold.metrics.scales import Scale
 from fourfold.metrics.working import Working
 from fourfold.wording import listing, quote, require_choice, suggestion
 
 Kind = Literal["count", "proportion", "ratio", "area", "maximum", "other"]
-Needs = Literal["labels", "costs", "validity", "ranking", "probabilities", "rows"]
+Needs = Literal["labels", "costs", "validity", "label_sets", "ranking", "probabilities", "rows"]
 Formula = Callable[..., Any]
 
 _NO_INTERVAL_FOR_COUNTS = "A raw count describes this sample and estimates nothing."
@@ -71,12 +72,20 @@ class Metric:
 
     @property
     def needs_scores(self) -> bool:
-        return self.needs not in ("labels", "costs", "validity")
+        return self.needs in ("ranking", "probabilities", "rows")
 
     @property
     def varies_with_threshold(self) -> bool:
         """Scores are the same at every threshold, and no threshold makes an answer valid."""
         return self.needs in ("labels", "costs")
+
+    @cached_property
+    def needs_true_negatives(self) -> bool:
+        """Found by trying the formula, so that no declaration can get it wrong."""
+        if self.needs != "labels":
+            return False
+        c = Outcomes.from_dense([[5, 2], [3, 7]])
+        return not np.array_equal(self(c), self(replace(c, tn=c.tn + 1)), equal_nan=True)
 
     def check_options(self, options: Mapping[str, Any]) -> None:
         for option in options:
@@ -120,9 +129,9 @@ def metric(
         bounds: The least and the greatest value. Intervals stay inside.
         better: Which way is better, if either.
         needs: What the function takes. "labels" and "costs" get `Outcomes`, and so does "validity", in
-            which any class is a right answer; "ranking" gets the `Steps` of one class; "probabilities"
-            gets `Forecasts`, and so does "rows", which returns a value for each row, of which the
-            metric is the mean.
+            which any class is a right answer, and "label_sets", where each is a multilabel row's own.
+            "ranking" gets the `Steps` of one class. "probabilities" gets `Forecasts`, and so does
+            "rows", which returns a value for each row, of which the metric is the mean.
         per_class: If true, the function works on each class by itself and returns (..., class).
             If not, it sums over the last axis and returns (...).
         kind: Sets the default interval. A "proportion" returns two counts of rows, the part and

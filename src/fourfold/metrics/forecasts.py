@@ -21,7 +21,7 @@ class Forecasts:
     truth: Ints  # the column of each row's actual class; anything else for the rest
     weight: Floats | None
     rankings: Callable[[], list[Ranking]]  # one for each column
-    objection: str | None = None  # why the scores are not probabilities
+    not_probabilities: str | None = None  # the reason, if the scores are not
 
     @property
     def is_single(self) -> bool:
@@ -39,8 +39,8 @@ class Forecasts:
 
     @property
     def probabilities(self) -> Array:
-        if self.objection:
-            raise UndefinedError(self.objection)
+        if self.not_probabilities:
+            raise UndefinedError(self.not_probabilities)
         return self.scores
 
     @cached_property

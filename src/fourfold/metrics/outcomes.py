@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fourfold.arrays import Array, Floats, Ints, Mask
+from fourfold.labels.costs import Costs
 
 _ROUNDING = 1e-13
 
@@ -20,20 +21,6 @@ class Cells(NamedTuple):
     actual: Ints
     predicted: Ints
     weight: Floats
-
-
-class Costs(NamedTuple):
-    """What each answer costs. Class i has the row and the column `kinds[i]` of `table`."""
-
-    table: Floats
-    kinds: Ints
-
-    def of(self, actual: Ints, predicted: Ints) -> Floats:
-        return self.table[self.kinds[actual], self.kinds[predicted]]
-
-    def against_rest(self, position: int) -> Costs:
-        """For a fourfold table, in which this class comes first."""
-        return Costs(self.table, self.kinds[[position, int(position == 0)]])
 
 
 @dataclass(slots=True)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +21,7 @@ _PARTS = ("value", "low", "high", "drop")
 _LONGEST = 500
 
 
-def parse_request(text: str) -> tuple[Metric, dict[str, Any]]:
+def parse_request(text: str, averages: Collection[str] = AVERAGES) -> tuple[Metric, dict[str, Any]]:
     """The metric, and the arguments for `Evaluation.metric`."""
     match = _REQUEST.fullmatch(text.strip())
     if match is None:
@@ -30,7 +31,7 @@ def parse_request(text: str) -> tuple[Metric, dict[str, Any]]:
     label = []  # a label may hold commas and equals signs itself
     for part in match[2].split(",") if match[2] else ():
         option, is_pair, value = (piece.strip() for piece in part.partition("="))
-        if not is_pair and option in AVERAGES:
+        if not is_pair and option in averages:
             arguments["average"] = option
         elif is_pair and option in metric.options:
             arguments[option] = _typed(value)
@@ -61,7 +62,7 @@ class Condition:
     in_percent: bool  # whether the limit was written with a percent sign, or in points
 
     @classmethod
-    def parse(cls, text: str) -> "Condition":
+    def parse(cls, text: str, averages: Collection[str] = AVERAGES) -> "Condition":
         spelled = str(text).replace("\u2265", ">=").replace("\u2264", "<=")
         match = _CONDITION.fullmatch(spelled) if len(spelled) <= _LONGEST else None
         if match is None:
@@ -72,7 +73,7 @@ class Condition:
         request, _, part = match[1].strip().rpartition(".")
         if part not in _PARTS:
             request, part = match[1], "value"
-        metric, arguments = parse_request(request)
+        metric, arguments = parse_request(request, averages)
         limit = float(match[3]) / (100 if match[4] else 1)
         if not math.isfinite(limit) or (part != "drop" and not metric.bounds[0] <= limit <= metric.bounds[1]):
             raise InputError(

@@ -1,1 +1,1 @@
-"""What users hold: evaluations, their matrices and their estimates."""
+"""What users hold. A result has all that it needs when it is made, and reaches the views through `seam`."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from fourfold.errors import InputError
+from fourfold.metrics.averages import AVERAGES
 from fourfold.metrics.requests import Condition
 from fourfold.results.estimate import Estimate
 from fourfold.wording import quote
@@ -48,7 +49,8 @@ class Check:
 
     def __str__(self) -> str:
         subject = f"{'Passed' if self else 'Failed'}: {self.condition}"
-        subject += "" if self.model is None else f" for {quote(self.model)}"
+        if self.model is not None:
+            subject += f" for {quote(self.model)}"
         if math.isnan(self.value):
             return f"{subject}. It is undefined. {self.reason or ''}".rstrip()
         shortfall = "" if self else f", which misses by {abs(self.margin):.3g}"
@@ -69,11 +71,11 @@ class Checks(tuple[Check, ...]):
         return "\n".join(map(str, self))
 
 
-def conditions_in(texts: Iterable[Any]) -> list[Condition]:
+def conditions_in(texts: Iterable[Any], averages: Collection[str] = AVERAGES) -> list[Condition]:
     flat = [text for each in texts for text in (each if isinstance(each, list | tuple) else [each])]
     if not flat:
         raise InputError("`check` needs a condition, such as 'recall >= 0.9'.")
-    conditions = [Condition.parse(text) for text in flat]
+    conditions = [Condition.parse(text, averages) for text in flat]
     for each in conditions:
         _require_a_limit(each)
     return conditions

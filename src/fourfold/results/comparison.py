@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from fourfold.analysis.answer import Answer
+from fourfold.analysis.decisions import CrossFitted
+from fourfold.analysis.pairing import Pairing, Subtraction
 from fourfold.errors import InputError, UnknownNameError
+from fourfold.inference.paired import JOINT
 from fourfold.inference.question import Question
 from fourfold.inference.shares import holm
+from fourfold.inputs.roles import ACTUAL
 from fourfold.metrics.catalogue import Metric
-from fourfold.results import questions
 from fourfold.results.checks import Check, Checks, conditions_in
-from fourfold.results.decisions import CrossFitted
-from fourfold.results.difference import Difference, Pairing, Subtraction
-from fourfold.results.estimate import Answer
+from fourfold.results.difference import Difference
 from fourfold.results.evaluation import Evaluation
-from fourfold.results.recipe import Provenance, RowCount
+from fourfold.results.groups import Groups
 from fourfold.results.result import Result
 from fourfold.wording import listing, quote
 
 if TYPE_CHECKING:
     import polars as pl
-
-_MOST_REREAD = 1_000_000
 
 
 class Change(NamedTuple):
@@ -40,11 +39,21 @@ class Change(NamedTuple):
 class Comparison(Result, Mapping[str, Evaluation]):
     """Each model's evaluation by its name. The first is the baseline. `print()` it for the report."""
 
-    def __init__(self, models: dict[str, Evaluation], provenance: Provenance) -> None:
-        self._models, self.provenance = models, provenance
-        self.baseline = next(iter(models))
-        self._first = models[self.baseline]
-        self._pairings: dict[tuple[str, str], Pairing] = {}
+    @cached_property
+    def _models(self) -> dict[str, Evaluation]:
+        return {name: Evaluation(self.analysis.of_model(name)) for name in self.analysis.predictions}
+
+    @cached_property
+    def _pairings(self) -> dict[tuple[str, str], Pairing]:
+        return {}
+
+    @property
+    def baseline(self) -> str:
+        return next(iter(self._models))
+
+    @property
+    def _first(self) -> Evaluation:
+        return self._models[self.baseline]
 
     def __getitem__(self, name: str) -> Evaluation:
         if name not in self._models:
@@ -65,29 +74,9 @@ class Comparison(Result, Mapping[str, Evaluation]):
         return list(self)[1:]
 
     @property
-    def labels(self) -> list[Any]:
-        return self._first.labels
-
-    @property
-    def positive(self) -> Any:
-        return self._first.positive
-
-    @property
-    def rows(self) -> RowCount:
-        return self.provenance.rows
-
-    @property
-    def level(self) -> float:
-        return self._first.level
-
-    @property
-    def files(self) -> tuple[str, ...]:
-        return self.provenance.files
-
-    @property
     def is_joined(self) -> bool:
-        """Whether the rows are at hand, and were matched by `id=`."""
-        return self.provenance.origin is not None and self.provenance.origin.id is not None
+        """Whether the rows in `first_changed` go by the `id=` that matched them."""
+        return any(rows.are_ids for rows in self.analysis.changed.values())
 
     @property
     def metrics(self) -> list[Metric]:
@@ -98,17 +87,13 @@ class Comparison(Result, Mapping[str, Evaluation]):
     @property
     def objective(self) -> str:
         """The metric that the report leads with: the user's own, or else ROC AUC or accuracy."""
-        names, decision = [metric.name for metric in self.metrics], self._first.model.decision
-        tuned = [decision.tuning.goal.objective.metric.name] if isinstance(decision, CrossFitted) else []
-        scores = self._first.model.scores
-        is_testable = scores is not None and scores.bins is None  # bins lose the pairing of scores
-        ranked = [
-            "cost",
-            *tuned,
-            *["roc_auc"] * (self._first.threshold is not None and is_testable),
-            "accuracy",
-        ]
-        return next((name for name in ranked if name in names), "roc_auc")
+        first, candidates = self.analysis.first, ["cost"]
+        if isinstance(first.decision, CrossFitted):
+            candidates.append(first.decision.tuning.goal.objective.metric.name)
+        if first.cut is not None and first.scores is not None and first.scores.bins is None:
+            candidates.append("roc_auc")  # bins lose the pairing of scores, and so the test
+        shared = {metric.name for metric in self.metrics}
+        return next((name for name in (*candidates, "accuracy") if name in shared), "roc_auc")
 
     @property
     def notes(self) -> list[str]:
@@ -122,7 +107,7 @@ class Comparison(Result, Mapping[str, Evaluation]):
     @cached_property
     def groups(self) -> Mapping[Any, Comparison]:
         """With `by=`, the comparison within each group."""
-        return _GroupComparisons(self)
+        return Groups(self.analysis, Comparison)
 
     def difference(
         self,
@@ -140,7 +125,7 @@ class Comparison(Result, Mapping[str, Evaluation]):
 
         The other arguments are those of `Evaluation.metric`.
         """
-        question = questions.one(self._first.model.classes, name, label, average, options)
+        question = self.analysis.first.questions.one(name, label, average, options)
         return self._difference(question, *self._pair(model, baseline), interval, resamples)
 
     def differences(self, name: str | Metric, **arguments: Any) -> list[Difference]:
@@ -170,10 +155,10 @@ class Comparison(Result, Mapping[str, Evaluation]):
         """For each class in which the two differ, the largest change first; at the thresholds as shown."""
         pairing, sign = self._pairing(*self._pair(model, baseline))
         joint = (pairing.same_data or pairing).joint
-        before, after = (joint.codes[role] == joint.codes["actual"] for role in ("first", "second")[::sign])
+        before, after = (joint.codes[role] == joint.codes[ACTUAL] for role in JOINT[1:][::sign])
         amount, size = joint.filled(joint.amount), len(self.labels)
         fixed, broken = (
-            np.bincount(joint.codes["actual"], amount * rows, size).astype(amount.dtype)
+            np.bincount(joint.codes[ACTUAL], amount * rows, size).astype(amount.dtype)
             for rows in (after & ~before, before & ~after)
         )
         order = np.lexsort((-(fixed + broken), -np.abs(fixed - broken)))
@@ -190,24 +175,19 @@ class Comparison(Result, Mapping[str, Evaluation]):
         columns: Sequence[str] | None = None,
     ) -> pl.DataFrame:
         """The rows that a model has "fixed" or "broken", read again from the file or frame."""
-        from fourfold.results.examples import change_examples
+        from fourfold.analysis.examples import change_examples
 
         model, baseline = self._pair(model, baseline)
-        return change_examples(self[baseline], self[model], change, limit, columns)
+        return change_examples(self.analysis, baseline, model, change, limit, columns)
 
-    def first_changed(self, model: str, limit: int) -> dict[str, list[Any]]:
-        """The ids, or else the numbers, of some "fixed" and "broken" rows; none if that would be slow."""
-        origin = self.provenance.origin
-        if origin is None or self.rows.read > _MOST_REREAD:
-            return {}
-        from fourfold.results.examples import changed_examples
-
-        pair = Comparison({self.baseline: self._first, model: self[model]}, self.provenance)
-        try:
-            found = changed_examples(pair, [origin.id] if origin.id else [], limit)
-        except InputError:  # the rows came through a pipe, or have changed
-            return {}
-        return {change: rows[:, -1].to_list() for (_, change), rows in found.items()}
+    def first_changed(self, model: str) -> dict[str, list[Any]]:
+        """The ids, or else the numbers, of the first "fixed" and "broken" rows, if they were looked for."""
+        group = self.analysis.group
+        return {
+            change: rows.first(group)
+            for (name, change), rows in self.analysis.changed.items()
+            if name == model
+        }
 
     def check(self, *conditions: str | Sequence[str]) -> Checks:
         """Test each model but the baseline. "recall.drop <= 0.02" limits how much worse one may be."""
@@ -221,33 +201,6 @@ class Comparison(Result, Mapping[str, Evaluation]):
             for c in conditions_in(conditions)
             for name in self.rivals
         )
-
-    def with_intervals(self, interval: str | None = None, resamples: int | None = None) -> Comparison:
-        """The same comparison, using this kind of interval for every metric that it fits."""
-        return Comparison(
-            {name: each.with_intervals(interval, resamples) for name, each in self.items()}, self.provenance
-        )
-
-    def to_dict(self) -> dict[str, Any]:
-        """Each model's results and the differences, as strict JSON holds them."""
-        from fourfold.views.comparison_records import document
-        from fourfold.views.records import whole
-
-        return whole(document(self))
-
-    def to_frame(self) -> pl.DataFrame:
-        """The differences from the baseline as a Polars frame, with a row for each model and metric."""
-        from fourfold.views.comparison_records import as_frame
-
-        return as_frame(self)
-
-    def __repr__(self) -> str:
-        from fourfold.views.terminal import comparison_text
-
-        return comparison_text(self)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Comparison, (self._models, self.provenance)
 
     def _pair(self, model: str | None, baseline: str | None) -> tuple[str, str]:
         baseline = self.baseline if baseline is None else baseline
@@ -265,7 +218,9 @@ class Comparison(Result, Mapping[str, Evaluation]):
         """Either order shares one pairing, so that it gives the same p-value."""
         first, second = (name for name in self if name in (model, baseline))
         if (first, second) not in self._pairings:
-            self._pairings[first, second] = Pairing(self[first].model, self[second].model)
+            self._pairings[first, second] = Pairing(
+                self.analysis.predictions[first], self.analysis.predictions[second]
+            )
         return self._pairings[first, second], 1 if second == model else -1
 
     def _difference(
@@ -274,10 +229,8 @@ class Comparison(Result, Mapping[str, Evaluation]):
         pairing, sign = self._pairing(model, baseline)
         pairing = pairing.for_metric(question.metric)
         estimator = Subtraction(pairing, (baseline, model) if sign > 0 else (model, baseline), sign)
-        method = self._first.method.adapted(
-            interval, resamples, lambda usual: estimator.fits(question, usual)
-        )
-        return Difference(Answer(question, method, estimator, self._first.model.classes), model, baseline)
+        method = self.method.adapted(interval, resamples, lambda usual: estimator.fits(question, usual))
+        return Difference(Answer(question, method, estimator, self.analysis.first.classes), model, baseline)
 
 
 def _adjusted(differences: list[Difference]) -> list[Difference]:
@@ -285,19 +238,3 @@ def _adjusted(differences: list[Difference]) -> list[Difference]:
     for each, p_value in zip(differences, adjusted.tolist(), strict=True):
         each.adjusted_p_value = p_value
     return differences
-
-
-class _GroupComparisons(Mapping[Any, Comparison]):
-    def __init__(self, whole: Comparison) -> None:
-        self._whole, self._names = whole, whole[whole.baseline].groups
-
-    def __getitem__(self, name: Any) -> Comparison:
-        models = {model: result.groups[name] for model, result in self._whole.items()}
-        own = models[self._whole.baseline].provenance
-        return Comparison(models, replace(own, columns=self._whole.provenance.columns))
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)

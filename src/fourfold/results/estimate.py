@@ -1,60 +1,14 @@
-"""A metric's values with their intervals, which wait until they are read."""
+"""One value of a metric, with an interval that waits until it is read."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from fourfold.arrays import Floats
-from fourfold.inference.estimator import Estimator
-from fourfold.inference.question import Bounds, Method, Question
-from fourfold.labels.classes import Classes
-from fourfold.metrics.catalogue import Metric, UndefinedError, find_metric
-from fourfold.results.reasons import why_undefined
-
-
-class Answer:
-    """The estimates for one question: one for each class that it asks about, or else a single one."""
-
-    def __init__(self, question: Question, method: Method, inference: Estimator, classes: Classes) -> None:
-        inference.check(question, method)
-        self.question, self.method, self.inference, self.classes = question, method, inference, classes
-        self.objection: str | None = None
-        try:
-            self.values = inference.values(question)
-        except UndefinedError as objection:
-            self.values = np.full(1 if question.classes is None else len(question.classes), np.nan)
-            self.objection = str(objection)
-
-    def __iter__(self) -> Iterator[Estimate]:
-        return (Estimate(self, index) for index in range(len(self.values)))
-
-    @cached_property
-    def bounds(self) -> Bounds:
-        return self.inference.bounds(self.question, self.values, self.method)
-
-    @cached_property
-    def parts(self) -> tuple[Floats, Floats] | None:
-        return None if self.objection else self.inference.counts(self.question)
-
-    @cached_property
-    def labels(self) -> list[Any]:
-        asked = self.question.classes
-        return [None] if asked is None else [self.classes.labels[position] for position in asked.tolist()]
-
-    def reason(self, index: int) -> str | None:
-        if math.isnan(self.values[index]):
-            return self.objection or why_undefined(self.question, index, self.inference, self.classes)
-        return self.bounds.reason if math.isnan(self.bounds.low[index]) else None
-
-    @property
-    def options(self) -> dict[str, Any]:
-        chosen = {**self.question.metric.options, **self.question.options}
-        return {option: value for option, value in chosen.items() if value is not None}
+from fourfold.analysis.answer import Answer
+from fourfold.metrics.catalogue import Metric, find_metric
+from fourfold.results.seam import views
 
 
 class Estimate:
@@ -116,7 +70,7 @@ class Estimate:
         answer = self.answer
         if math.isnan(self.value):
             return math.nan
-        bounds = answer.inference.error_bounds(answer.question)
+        bounds = answer.estimator.error_bounds(answer.question)
         return 0.0 if bounds is None else float(bounds[self._index])
 
     def __float__(self) -> float:
@@ -150,6 +104,8 @@ class Estimate:
         return hash((self.name, repr(self.value)))
 
     def __repr__(self) -> str:
-        from fourfold.views.numbers import describe
+        return views().text(self)
 
-        return describe(self)
+
+def estimates_in(answer: Answer) -> list[Estimate]:
+    return [Estimate(answer, index) for index in range(len(answer.values))]

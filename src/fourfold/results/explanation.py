@@ -3,28 +3,17 @@
 from __future__ import annotations
 
 import math
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
-from fourfold.inference.question import Question
-from fourfold.inference.sample import Sample, tables_of
-from fourfold.inference.score_intervals import ScoreInference
-from fourfold.inference.scores import Scores
-from fourfold.metrics.averages import pooled
-from fourfold.metrics.catalogue import Metric, UndefinedError
+from fourfold.analysis.explanation import best_constant_answer, chance_level, working_of
+from fourfold.analysis.predictions import Predictions
+from fourfold.metrics.catalogue import Metric
 from fourfold.metrics.scales import Scale
 from fourfold.metrics.working import Working
-from fourfold.results import workings
-from fourfold.results.costs import best_constant
 from fourfold.results.estimate import Estimate
-from fourfold.results.guessing import by_constant_scores, by_guessing
-from fourfold.results.questions import declared
-
-if TYPE_CHECKING:
-    from fourfold.results.evaluation import Evaluation
+from fourfold.results.seam import views
 
 
 @dataclass(frozen=True)
@@ -62,81 +51,43 @@ class Explanation:
         return None if partial else self.metric.scale
 
     def __repr__(self) -> str:
-        from fourfold.views.explanation import explanation_text
-
-        return explanation_text(self)
+        return views().text(self)
 
 
-def explain(name: str | Metric) -> Explanation:
-    """What a metric means, with its formula, range and source. `Evaluation.explain` adds the numbers."""
-    return Explanation(declared(name, {}))
-
-
-def explanation_of(result: Evaluation, estimate: Estimate) -> Explanation:
-    answer, metric, model = estimate.answer, estimate.metric, result.model
-    bare = Explanation(metric, estimate)
-    if answer.objection:
-        return bare
+def explanation_of(estimate: Estimate, predictions: Predictions, ask: Callable[..., Estimate]) -> Explanation:
+    """`ask` is the `metric` method of the estimate's result."""
+    answer, metric, estimator = estimate.answer, estimate.metric, estimate.answer.estimator
+    if answer.why_undefined:
+        return Explanation(metric, estimate)
     question = replace(answer.question, options=estimate.options)
     if question.classes is not None:
         question = replace(question, classes=question.classes[[answer.labels.index(estimate.label)]])
-    bare = replace(bare, reweighted=model.moves(question))
-    if isinstance(answer.inference, ScoreInference):
-        scores = answer.inference.scores
-        working = None if math.isnan(estimate.value) else _of_scores(question, scores, estimate.value)
-        return replace(bare, working=working, chance=by_constant_scores(question, scores))
-
-    sample, working = answer.inference.sample, None
-    with suppress(UndefinedError):
-        working = _of_counts(question, sample, model.for_metric(metric).classes.positive)
-    if metric.better is None or metric.needs == "validity":  # it describes, and is no score to beat
-        return replace(bare, working=working)
-    shares = np.array([*result.shares.values()])
-    best = (
-        best_constant(model.costs, shares)[0] if model.costs and metric.needs == "costs" else shares.argmax()
-    )
-    always = (np.arange(sample.size) == best).astype(float)
+    working = None
+    if predictions.has_working(question):
+        working = working_of(
+            question, estimator, predictions.for_metric(metric).classes.positive, estimate.value
+        )
+    explanation = Explanation(metric, estimate, working, reweighted=predictions.is_reweighted(question))
+    if metric.needs_scores:
+        return replace(explanation, chance=chance_level(question, estimator))
+    # Such a metric describes, and is no score to beat. And guessing is of one class for each row.
+    if metric.better is None or metric.needs == "validity" or predictions.decision is None:
+        return explanation
     return replace(
-        bare,
-        working=working,
-        chance=by_guessing(question, sample, sample.outcomes.predicted),
-        constant=(result.labels[best], by_guessing(question, sample, always)),
-        update=_update(result, estimate),
+        explanation,
+        chance=chance_level(question, estimator),
+        constant=best_constant_answer(question, estimator.sample, predictions),
+        update=_update(estimate, predictions, ask),
     )
 
 
-def _of_counts(question: Question, sample: Sample, positive: int | None) -> Working | None:
-    metric, options, c = question.metric, question.options, sample.outcomes
-    if question.average in ("macro", "weighted"):
-        used = c.averaged if question.average == "macro" else c.actual > 0
-        values = metric(c, **options)[used]
-        if metric.if_undefined is not None:
-            values = np.where(np.isnan(values), metric.if_undefined, values)
-        return workings.of_average(values, None if question.average == "macro" else c.actual[used])
-    if question.average == "micro":
-        c = pooled(c)
-    elif question.classes is not None:
-        c, positive = question.as_outcomes(tables_of(c, question.classes)[:, 0], sample), 0
-    return workings.of_outcomes(metric, c, options, positive)
-
-
-def _of_scores(question: Question, scores: Scores, value: float) -> Working | None:
-    metric, options, scores = question.metric, question.options, scores.for_question(question)
-    if metric.needs != "ranking":
-        return workings.of_scores(metric, scores.forecasts(scores.subjects(question)[0]), value, options)
-    targets, _ = scores.targets(question)
-    if len(targets) == 1:
-        return workings.of_scores(metric, scores.ranking(targets[0]).steps, value, options)
-    values = scores.values(replace(question, average=None, classes=np.array(targets)))
-    return workings.of_average(values, scores.totals[targets] if question.average == "weighted" else None)
-
-
-def _update(result: Evaluation, estimate: Estimate) -> Update | None:
+def _update(estimate: Estimate, predictions: Predictions, ask: Callable[..., Estimate]) -> Update | None:
     if estimate.metric.after_result is None or estimate.label is None:
         return None
     after_positive = estimate.metric.after_result == "positive"
     names = ("lr_positive", "precision") if after_positive else ("lr_negative", "false_omission_rate")
-    ratio, posterior = (result.metric(name, label=estimate.label) for name in names)
+    ratio, posterior = (ask(name, label=estimate.label) for name in names)
     if math.isnan(ratio.value):
         return None
-    return Update(after_positive, result.shares[estimate.label], ratio, posterior)
+    prior = predictions.class_shares[predictions.classes.position(estimate.label, "`label=`")]
+    return Update(after_positive, float(prior), ratio, posterior)

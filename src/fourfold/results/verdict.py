@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from fourfold.results.costs import best_constant
+from fourfold.analysis.predictions import Predictions
+from fourfold.labels.costs import best_constant
 from fourfold.results.estimate import Estimate
-
-if TYPE_CHECKING:
-    from fourfold.results.evaluation import Evaluation
+from fourfold.results.seam import views
 
 Outcome = Literal["better", "unclear", "untested", "no better"]
 
@@ -60,25 +60,25 @@ class Verdict:
     behaviour: Behaviour | None = None  # None if there are only scores
 
     def __str__(self) -> str:
-        from fourfold.views.verdict import verdict_text
-
-        return verdict_text(self)
+        return views().text(self)
 
 
-def verdict_of(result: Evaluation) -> Verdict:
-    """By cost if there is one, and otherwise by balanced accuracy, which no constant answer can win."""
-    if not result.has_matrix:
-        area = result.metric("roc_auc", average=result.average_for("roc_auc"))
+def verdict_of(predictions: Predictions, ask: Callable[..., Estimate]) -> Verdict:
+    """By cost if there is one, and otherwise by balanced accuracy, which no constant answer can win.
+
+    `ask` is the result's `metric` method.
+    """
+    if predictions.decision is None:
+        area = ask("roc_auc", average=predictions.questions.average_for("roc_auc"))
         return Verdict(_outcome(area, 0.5), area.name, area.value, 0.5)
-    shares = np.array([*result.shares.values()])
-    behaviour = _behaviour(result, ClassShare(result.labels[int(shares.argmax())], float(shares.max())))
+    behaviour = _behaviour(predictions, ask)
     name, answer, baseline = "balanced_accuracy", behaviour.commonest.label, 1 / behaviour.classes
-    if result.model.costs is not None:
-        cheapest, baseline = best_constant(result.model.costs, shares)
-        name, answer = "cost", result.labels[cheapest]
+    if predictions.costs is not None:
+        cheapest, baseline = best_constant(predictions.costs, predictions.class_shares)
+        name, answer = "cost", predictions.classes.labels[cheapest]
     if behaviour.classes == 1:
         return Verdict("untested", name, math.nan, baseline, answer, behaviour)
-    estimate = result[name]
+    estimate = ask(name)
     return Verdict(_outcome(estimate, baseline), name, estimate.value, baseline, answer, behaviour)
 
 
@@ -91,18 +91,20 @@ def _outcome(estimate: Estimate, baseline: float) -> Outcome:
     return "untested" if estimate.method is None else "unclear"
 
 
-def _behaviour(result: Evaluation, commonest: ClassShare) -> Behaviour:
-    c, labels = result.model.observed.sample.outcomes, result.labels
+def _behaviour(predictions: Predictions, ask: Callable[..., Estimate]) -> Behaviour:
+    c, classes, shares = predictions.observed.sample.outcomes, predictions.classes, predictions.class_shares
+    labels = classes.labels
+    commonest = ClassShare(labels[int(shares.argmax())], float(shares.max()))
     occurring = np.flatnonzero(c.actual)
     recalls = c.tp[occurring] / c.actual[occurring]
     ranked = np.lexsort((-c.actual[occurring], recalls))  # of classes that tie, the largest is the weakest
     weakest, strongest = (ClassShare(labels[occurring[at]], float(recalls[at])) for at in ranked[[0, -1]])
     detection = None
-    if result.positive is not None:
+    if classes.positive is not None:
         detection = Detection(
-            result.positive, *(result[name].value for name in ("recall", "fpr", "precision"))
+            labels[classes.positive], *(ask(name).value for name in ("recall", "fpr", "precision"))
         )
-    accuracy = result["accuracy"].value
+    accuracy = ask("accuracy").value
     return Behaviour(
         len(occurring), accuracy, float(recalls.mean()), commonest, weakest, strongest, detection
     )

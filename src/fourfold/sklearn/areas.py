@@ -10,7 +10,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.errors import InputError
-from fourfold.inputs.threads import side_by_side
+from fourfold.inputs.threads import thread_map
 from fourfold.metrics.averages import mean_over
 from fourfold.metrics.ranking import average_precision, roc_auc
 from fourfold.sklearn.columns import column_classes, row_sums
@@ -137,7 +137,7 @@ def _over_labels(area: Area, is_positive: Mask, scores: Array, weights: Array | 
         return rank(scores[:, column].copy(), np.ascontiguousarray(is_positive[:, column]), weights)
 
     # A class is far smaller than the rest, so whole columns share the cores more evenly than sides do.
-    rankings = side_by_side(ranked, range(scores.shape[1]), scores.size)
+    rankings = thread_map(ranked, range(scores.shape[1]), scores.size)
     areas = np.array([area(rankings.pop(0)) for _ in range(scores.shape[1])])
     return areas if average is None else float(mean_over(areas, support))
 
@@ -152,7 +152,7 @@ def _over_pairs(positions: Ints, scores: Array, average: str) -> float:
     def sorted_columns(own: int) -> list[Array]:
         return [*map(sort, scores.compress(positions == own, axis=0).T.copy())]
 
-    sides = dict(zip(present, side_by_side(sorted_columns, present, scores.size), strict=True))
+    sides = dict(zip(present, thread_map(sorted_columns, present, scores.size), strict=True))
 
     def against(own: int, other: int) -> float:
         return _roc_area(Ranking(Side(sides[own][own]), Side(sides[other][own])))

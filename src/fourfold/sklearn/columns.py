@@ -8,7 +8,7 @@ import numpy as np
 from fourfold.arrays import Array, Floats, Ints
 from fourfold.errors import InputError
 from fourfold.inputs.coded import BLOCK
-from fourfold.inputs.threads import side_by_side
+from fourfold.inputs.threads import thread_map
 from fourfold.sklearn.reading import Labels, read_listed
 
 
@@ -49,5 +49,5 @@ def by_row(work: Callable[[slice], Array], scores: Array) -> Floats:
     def fill(start: int) -> None:
         found[start : start + step] = work(slice(start, start + step))
 
-    side_by_side(fill, range(0, len(scores), step), scores.size if scores.ndim > 1 else 0)
+    thread_map(fill, range(0, len(scores), step), scores.size if scores.ndim > 1 else 0)
     return found

@@ -12,7 +12,7 @@ from fourfold.errors import InputError
 from fourfold.metrics.outcomes import Cells, Outcomes
 from fourfold.sklearn.problems import warn
 from fourfold.sklearn.reading import Indicators, Labels, is_sparse, read_labels, read_target, read_weights
-from fourfold.summaries.counts import sum_cells
+from fourfold.summaries.keys import sum_cells
 from fourfold.wording import listing
 
 

@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from fourfold.arrays import Array, Ints, Mask
+from fourfold.containers import from_tensor, is_a
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded, encode
-from fourfold.inputs.vectors import as_labels, from_tensor, is_a
+from fourfold.inputs.vectors import as_labels
 from fourfold.sklearn.problems import require
-from fourfold.summaries.counts import sum_cells
+from fourfold.summaries.keys import sum_cells
 from fourfold.wording import listing, quote
 
 Label = int | float | bool | str

@@ -9,12 +9,12 @@ from typing import Any, Self
 import numpy as np
 
 from fourfold.arrays import Array
+from fourfold.entrances.evaluate import evaluate
 from fourfold.errors import InputError
 from fourfold.metrics.averages import AVERAGES
 from fourfold.metrics.catalogue import Metric, find_metric
 from fourfold.metrics.probabilities import log_loss
 from fourfold.results.estimate import Estimate
-from fourfold.results.evaluate import evaluate
 from fourfold.sklearn.problems import warn_undefined
 from fourfold.wording import require_choice
 
@@ -116,7 +116,7 @@ def _finite_value(estimate: Estimate) -> float:
     """
     if not math.isinf(estimate.value) or estimate.metric.kind != "ratio":
         return estimate.value
-    sample = estimate.answer.inference.sample
+    sample = estimate.answer.estimator.sample
     c = sample.outcomes
     half = (np.min([c.tp, c.fp, c.fn, c.tn], axis=0) == 0) * c.n / c.rows / 2
     corrected = replace(c, tp=c.tp + half, fp=c.fp + half, fn=c.fn + half, tn=c.tn + half)
@@ -137,6 +137,10 @@ def scorer(name: str | Metric, **options: Any) -> Scorer:
     require_choice("average", options.get("average"), AVERAGES)
     if options.get("average") and not metric.per_class:
         raise InputError(f"{metric.name} describes the whole matrix, so it has no average.")
+    if metric.needs == "label_sets":
+        raise InputError(
+            f"{metric.name} is for rows that have several labels each, which a scorer does not take."
+        )
     if metric.needs == "costs" and options.get("cost") is None:
         raise InputError(f"{metric.name} needs `cost=`.")
     if metric.needs_scores and "labels" in options:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -42,14 +42,11 @@ class Bins:
         return low
 
 
-class Limit(NamedTuple):
-    """When scores go into bins."""
-
-    scores: int | None = None  # how many may be kept exactly; None for the usual number for their source
-    threshold: float = 0.5  # which no bin may straddle
+def edge_for(threshold: float | str | None) -> float:
+    """The score that no bin may straddle, given `threshold=`."""
+    return 0.5 if threshold is None or isinstance(threshold, str) else float(threshold)
 
 
-def room(bits: int, limit: float, columns: int) -> float:
+def most_entries(bits: int, limit: float, columns: int) -> float:
     """How many entries bins of this fineness may make. Bunched scores get finer bins than usual."""
-    most = min(limit, _MOST_FINE if bits > USUAL_BITS else _MOST_USUAL)
-    return min(most, 5 * limit / columns)  # a result lays the columns side by side again
+    return min(limit, _MOST_FINE if bits > USUAL_BITS else _MOST_USUAL, 5 * limit / columns)

@@ -1,98 +1,119 @@
-"""Reduce a source to its summary."""
+"""Reduce rows to their summary."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fourfold.arrays import Floats
 from fourfold.errors import InputError
-from fourfold.inputs.coded import Coded
-from fourfold.inputs.names import AMOUNTS
+from fourfold.inputs import amounts
+from fourfold.inputs.precision import stack_scores
 from fourfold.inputs.request import Request
+from fourfold.inputs.roles import COUNT, UNIT, WEIGHT, Role, by_model
 from fourfold.inputs.rows import Rows, title
-from fourfold.inputs.source import Source
-from fourfold.summaries import amounts
-from fourfold.summaries.bins import Limit
-from fourfold.summaries.counts import Counts, tally
-from fourfold.summaries.entries import Entries
-from fourfold.summaries.pile import Pile, Summary
-from fourfold.summaries.scored import Scored, by_model, stack
+from fourfold.inputs.source import OpenRows
+from fourfold.options import Options
+from fourfold.summaries.bins import edge_for
+from fourfold.summaries.merging import SummaryMerger, TooManyScoresError
+from fourfold.summaries.summary import Summary
 
-MOST_FROM_FILES = 25_000_000  # exact scores, unless `max_scores=` says otherwise
+if TYPE_CHECKING:
+    from fourfold.inputs.engines import Engine
+    from fourfold.inputs.table import Table
+
+# Exact scores, unless `max_scores=` says otherwise.
+MOST_FROM_FILES = 25_000_000
 _MOST_FROM_WIDE_FILES = 100_000_000  # bins lose more with several columns, so those get more room
 MOST_FROM_ENGINES = 10_000_000
-_USUAL = Limit()
 
 
-def summarise(source: Source, request: Request, limit: Limit = _USUAL) -> Summary:
-    first = source.parts[0]
-    summary: Summary
-    if len(source.parts) == 1 and isinstance(first, Rows) and limit.scores is None:
-        summary = _of_rows(first, request)
+def summarise(rows: OpenRows, options: Options) -> Summary:
+    first = rows.parts[0]
+    if len(rows.parts) == 1 and isinstance(first, Rows) and options.max_scores is None:
+        summary = summarise_rows(first, rows.request)
     else:
-        pile = Pile(limit.threshold, _most_exact(first, limit))
-        for part in source.parts:
-            for piece in _pieces(part, request, limit):
-                pile.add(piece)
-        summary = pile.total()
-    weight = summary.weight if isinstance(summary, Counts) else summary.entries.weight
-    if weight is not None and 0 < weight.max(initial=0) < amounts.LIGHTEST:
+        merger = SummaryMerger(edge_for(options.threshold), _most_exact(first, options))
+        for part in rows.parts:
+            for piece in _pieces(part, rows, options):
+                _add(piece, merger, rows)
+        summary = merger.total()
+    if summary.weight is not None and 0 < summary.weight.max(initial=0) < amounts.LIGHTEST:
         raise InputError(
             f"Every `weight=` is below {amounts.LIGHTEST:g}. Scale them up, which changes no rate."
         )
     return summary
 
 
-def _most_exact(part: Any, limit: Limit) -> int:
-    columns = sum(role.startswith("score") for role in part.columns)
-    return limit.scores or min(MOST_FROM_FILES * max(columns, 1), _MOST_FROM_WIDE_FILES)
+def summarise_rows(rows: Rows, request: Request) -> Summary:
+    """Rows with labels alone are counted. With scores or units, hardly any two are alike, so all are kept."""
+    if UNIT in rows.labels or (rows.numbers and by_model(rows.numbers)):
+        return entry_for_each_row(rows, request)
+    count, weight = _checked(rows, COUNT), _checked(rows, WEIGHT)
+    if weight is None:
+        return Summary.counted(rows.labels, [count])
+    return Summary.counted(rows.labels, [count, weight], lambda block: amounts.sums(*block))
 
 
-def _pieces(part: Any, request: Request, limit: Limit) -> Iterator[Summary]:
+def entry_for_each_row(rows: Rows, request: Request) -> Summary:
+    """Everything is copied, since the caller may change the originals."""
+    count, weight = _checked(rows, COUNT), _checked(rows, WEIGHT)
+    _, total, squares = amounts.sums(count, None if weight is None else weight.copy())
+    summary = Summary.of_columns(
+        rows.labels, None if count is None else count.astype(np.int64), total, squares
+    )
+    for role, columns in by_model(rows.numbers).items():
+        summary.scores[role] = stack_scores([rows.numbers[column] for column in columns])
+        summary.score_classes[role] = request.score_classes(role, rows.columns)
+        if rows.bfloat16.issuperset(columns):
+            summary.bfloat16 |= {role}
+    return summary
+
+
+def _add(piece: Summary, merger: SummaryMerger, rows: OpenRows) -> None:
+    """Once a score has been left out, only the labels are added."""
+    if rows.score_fault is None:
+        try:
+            merger.add(piece)
+            return
+        except TooManyScoresError as error:
+            rows.reject_score(error)
+    merger.drop_scores()
+    merger.add(piece.without_scores())
+
+
+def _most_exact(part: Rows | Table | Engine, options: Options) -> int:
+    columns = sum(role.kind == "score" for role in part.columns)
+    return options.max_scores or min(MOST_FROM_FILES * max(columns, 1), _MOST_FROM_WIDE_FILES)
+
+
+def _pieces(part: Rows | Table | Engine, rows: OpenRows, options: Options) -> Iterator[Summary]:
     if isinstance(part, Rows):
-        yield _of_rows(part, request)
+        yield summarise_rows(part, rows.request)
         return
     from fourfold.inputs.engines import Engine
+    from fourfold.inputs.loading import row_batches
     from fourfold.summaries.engines import summarise_in_engine
-    from fourfold.summaries.tables import count_table, row_batches
+    from fourfold.summaries.queries import count_table
 
     if isinstance(part, Engine):
-        yield summarise_in_engine(part, request, limit.scores or MOST_FROM_ENGINES, limit.threshold)
+        limit = options.max_scores or MOST_FROM_ENGINES
+        yield summarise_in_engine(part, rows, limit, edge_for(options.threshold))
     elif part.score_roles:
-        yield from (_of_rows(rows, request) for rows in row_batches(part, _most_exact(part, limit)))
+        for batch in row_batches(part, _most_exact(part, options), rows.reject_score):
+            yield summarise_rows(batch, rows.request)
     else:
         yield count_table(part)
 
 
-def _of_rows(rows: Rows, request: Request) -> Any:
-    if not rows.numbers:
-        return tally(rows.labels)
-    count, weight = (_checked(rows, role) for role in AMOUNTS)
-    columns = by_model(rows.numbers)
-    if not columns:
-        return tally(rows.labels, count, weight)
-    # Everything is copied, since the caller may change the originals.
-    keys = {role: Coded(key.values, key.codes.copy(), key.order) for role, key in rows.labels.items()}
-    _, total, squares = amounts.sums(count, None if weight is None else weight.copy())
-    entries = Entries(
-        {role: key.codes for role, key in keys.items()},
-        None if count is None else count.astype(np.int64),
-        total,
-        squares,
-        {role: stack(each) for role, each in columns.items()},
-    )
-    classes = {role: request.score_classes(role, rows.columns) for role in columns}
-    marks = by_model({role: role in rows.bfloat16 for role in rows.numbers})
-    return Scored(keys, entries, classes, bfloat16=frozenset(role for role in marks if all(marks[role])))
-
-
-def _checked(rows: Rows, role: str) -> Floats | None:
+def _checked(rows: Rows, role: Role) -> Floats | None:
     if role not in rows.numbers:
         return None
     column = rows.numbers[role].astype(np.float64, copy=False)
     # Weights in a valid range are all valid, and finding the range takes less time than a mask.
-    ends = np.array([column.min(initial=0), column.max(initial=0)]) if role == "weight" else column
+    ends = np.array([column.min(initial=0), column.max(initial=0)]) if role == WEIGHT else column
     with np.errstate(invalid="ignore"):
         if not amounts.is_valid(role, ends).all():
             row = int(amounts.is_valid(role, column).argmin())

@@ -11,8 +11,8 @@ import numpy as np
 from rich.cells import cell_len
 
 from fourfold.arrays import Array
+from fourfold.entrances.calculator import from_matrix
 from fourfold.errors import InputError
-from fourfold.results.calculator import from_matrix
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.numbers import visible
 
@@ -36,7 +36,7 @@ def caret_report(result: Evaluation) -> str:
     whole = bool((cells == np.round(cells)).all())
     # The table alone, as caret sees it: `prevalence=` moves none of these values.
     sample = from_matrix(cells, rows="actual", labels=range(len(cells)))
-    overall = _overall(sample, cells, exact=whole and result.model.observed.independent)
+    overall = _overall(sample, cells, exact=whole and not (result.weighted or result.traits.is_clustered))
     by_class = _by_class(sample, result)
     counts = cells.T.ravel().tolist()
     shown = [f"{count:.0f}" for count in counts] if whole else _together(counts, _TABLE_DIGITS)

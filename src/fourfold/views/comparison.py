@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
+from fourfold.analysis.record import MOST_CHANGED
+from fourfold.labels.grouping import single_name
 from fourfold.results.comparison import Comparison
 from fourfold.results.difference import Difference
 from fourfold.results.estimate import Estimate
-from fourfold.results.groups import joined
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
+from fourfold.views.evaluation import facts
 from fourfold.views.groups import MOST_GROUPS
 from fourfold.views.numbers import (
     amount,
@@ -19,8 +22,8 @@ from fourfold.views.numbers import (
     title,
     visible,
 )
-from fourfold.views.report import View, facts, headline_names
-from fourfold.wording import counted, quote
+from fourfold.views.view import View
+from fourfold.wording import quote
 
 _MOST_CHANGES = 5
 _MOST_LISTED = 8
@@ -28,7 +31,7 @@ _LONGEST_NAME = 6
 _STYLES = {"better": "green", "worse": "red"}
 
 
-def comparison_report(comparison: Comparison, view: View) -> list[Block]:
+def comparison_blocks(comparison: Comparison, view: View) -> list[Block]:
     differences = shown_differences(comparison, view)
     leading = differences[0]
     blocks: list[Block] = [
@@ -41,17 +44,22 @@ def comparison_report(comparison: Comparison, view: View) -> list[Block]:
             blocks += _changes(comparison, name, view)
         if comparison.groups:
             blocks += _by_group(comparison, leading[position], view)
+    notes = comparison_notes(comparison)
+    return [*blocks, Bullets("Notes", notes)] if notes else blocks
+
+
+def comparison_notes(comparison: Comparison) -> list[str]:
     notes = comparison.notes
     if len(comparison) > 2:
         notes.append(f"The p-values are adjusted by Holm's method for {len(comparison.rivals)} comparisons.")
-    return [*blocks, Bullets("Notes", notes)] if notes else blocks
+    return notes
 
 
 def shown_differences(comparison: Comparison, view: View) -> list[list[Difference]]:
     """For each metric, each other model against the baseline. The objective comes first."""
     first, shared = comparison[comparison.baseline], [metric.name for metric in comparison.metrics]
-    names = shared if view.everything else [name for name in headline_names(first) if name in shared]
-    if "invalid_rate" in shared and any(each.model.has_invalid_answers for each in comparison.values()):
+    names = shared if view.everything else [each.name for each in first.headline() if each.name in shared]
+    if "invalid_rate" in shared and any(each.traits.has_invalid_answers for each in comparison.values()):
         names.append("invalid_rate")
     asked = [first.metric(name, average=first.average_for(name)) for name in (comparison.objective, *names)]
     distinct = {(e.name, e.label, e.average, repr(e.options)): e for e in (*asked, *view.extra)}
@@ -65,7 +73,9 @@ def heading(comparison: Comparison) -> str:
         if r.threshold is not None
     ]
     lines = [facts(comparison[comparison.baseline]), f"Baseline: {quote(comparison.baseline)}."]
-    return "\n".join(lines + [f"Positive from a score of {', '.join(cuts)}."] * bool(cuts))
+    if cuts:
+        lines.append(f"Positive from a score of {', '.join(cuts)}.")
+    return "\n".join(lines)
 
 
 def verdict(difference: Difference) -> str:
@@ -101,7 +111,7 @@ def describe_difference(difference: Difference) -> str:
     if not interval:
         return f"{subject}: {value} ({str(difference.reason).rstrip('.')})"
     detail = f"{level_text(difference.level)} {interval}, {p_phrase(difference.p_value)}"
-    return f"{subject}: {value}{' points' * difference.metric.percent} ({detail})"
+    return f"{subject}: {value}{' points' if difference.metric.percent else ''} ({detail})"
 
 
 def _cells(comparison: Comparison, difference: Difference) -> list[str]:
@@ -129,7 +139,8 @@ def _table(
     header = [corner, *models, "Change", level_text(difference.level), "p", ""]
     body = [[name, *row] for name, row in zip(names, rows, strict=True)]
     styles = {(at, len(header) - 1): _STYLES.get(row[-1], "dim") for at, row in enumerate(body)}
-    return [*[Paragraph(over)] * bool(over), Table(header, body, styles=styles)]
+    table = Table(header, body, styles=styles)
+    return [Paragraph(over), table] if over else [table]
 
 
 def _differences(comparison: Comparison, differences: Sequence[Difference]) -> list[Block]:
@@ -145,29 +156,34 @@ def _changes(comparison: Comparison, name: str, view: View) -> list[Block]:
     unit = "of the weight" if comparison[name].weighted else "row" if fixed == 1 else "rows"
     shown = changes if view.everything else changes[:_MOST_CHANGES]
     rows = [[visible(each.label), amount(each.fixed), amount(each.broken)] for each in shown]
-    more = f" The {len(shown)} of {len(changes):,} classes that changed most:" * (len(shown) < len(changes))
-    sentence = f"{quote(name)} fixed {amount(fixed)} {unit} and broke {amount(broken)}."
-    most = _MOST_LISTED * (20 if view.everything else 1)
-    is_listed = len(comparison.files) < 2 or comparison.is_joined
-    for change, found in comparison.first_changed(name, most + 1).items() if is_listed else ():
+    lines = [f"{quote(name)} fixed {amount(fixed)} {unit} and broke {amount(broken)}."]
+    most = MOST_CHANGED - 1 if view.everything else _MOST_LISTED
+    for change, found in comparison.first_changed(name).items():
         if found:
-            places = ", ".join(map(visible, found[:most])) + ", ..." * (len(found) > most)
-            sentence += f"\n{change.capitalize()}: {'id' if comparison.is_joined else 'row'} {places}"
-    sentence += more.replace(" ", "\n", 1)
-    return [Paragraph(sentence), Table(["Actual class", "Fixed", "Broken"], rows)]
+            places = [*map(visible, found[:most]), "..."] if len(found) > most else map(visible, found)
+            lines.append(
+                f"{change.capitalize()}: {'id' if comparison.is_joined else 'row'} {', '.join(places)}"
+            )
+    if len(shown) < len(changes):
+        lines.append(f"The {len(shown)} of {len(changes):,} classes that changed most:")
+    return [Paragraph("\n".join(lines)), Table(["Actual class", "Fixed", "Broken"], rows)]
+
+
+def largest_groups(
+    comparison: Comparison, leading: Difference, view: View
+) -> tuple[str, dict[Any, Difference]]:
+    """A title, and one difference within each of the groups that there is room for."""
+    sizes = comparison[comparison.baseline].groups.rows
+    names, which = list(sizes), "by group"
+    if len(names) > MOST_GROUPS and not view.everything:
+        names = sorted(names, key=lambda name: -sizes[name])[:MOST_GROUPS]
+        which = f"in the {len(names)} largest of {len(sizes):,} groups"
+    found = comparison.group_differences(leading.metric, leading.model, groups=names, **leading.arguments)
+    return f"{title(leading, comparison.positive)} {which}", found
 
 
 def _by_group(comparison: Comparison, leading: Difference, view: View) -> list[Block]:
-    sizes = comparison[comparison.baseline].groups.rows
-    names = list(sizes)
-    if len(names) > MOST_GROUPS and not view.everything:
-        names = sorted(names, key=lambda name: -sizes[name])[:MOST_GROUPS]
-    found = comparison.group_differences(leading.metric, leading.model, groups=names, **leading.arguments)
+    caption, found = largest_groups(comparison, leading, view)
     rows = [_cells(comparison.groups[name], each) for name, each in found.items()]
-    which = (
-        "by group"
-        if len(names) == len(sizes)
-        else f"in the {len(names)} largest of {counted(len(sizes), 'group')}"
-    )
-    caption = f"{title(leading, comparison.positive)} {which}, with p-values adjusted for their number:"
-    return [Paragraph(caption), _table("Group", [visible(joined(name)) for name in names], rows, leading)[-1]]
+    table = _table("Group", [visible(single_name(name)) for name in found], rows, leading)[-1]
+    return [Paragraph(f"{caption}, with p-values adjusted for their number:"), table]

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from fourfold.labels.grouping import single_name
 from fourfold.results.comparison import Comparison
 from fourfold.results.estimate import Estimate
-from fourfold.results.groups import joined
 from fourfold.views import records
 from fourfold.views.records import FORMAT, record, strict
-
-if TYPE_CHECKING:
-    import polars as pl
 
 FIELDS = (*records.FIELDS, "model", "baseline", "p_value", "adjusted_p_value", "outcome")
 
@@ -26,7 +23,7 @@ def all_rows(comparison: Comparison, extra: Sequence[Estimate] = ()) -> Iterator
     objective = comparison.objective
     for model in comparison.rivals if comparison.groups else ():
         by_group = comparison.group_differences(objective, model, average=first.average_for(objective))
-        found += [(joined(group), each) for group, each in by_group.items()]
+        found += [(single_name(group), each) for group, each in by_group.items()]
     for group, each in found:
         yield tuple(group if field == "group" else getattr(each, field) for field in FIELDS)
 
@@ -50,7 +47,3 @@ def document(comparison: Comparison, extra: Sequence[Estimate] = ()) -> dict[str
         "models": {name: result.to_dict() for name, result in comparison.items()},
         "notes": comparison.notes,
     }
-
-
-def as_frame(comparison: Comparison) -> pl.DataFrame:
-    return records.frame_of(FIELDS, all_rows(comparison))

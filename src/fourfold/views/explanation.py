@@ -13,8 +13,8 @@ from fourfold.results.explanation import Explanation, Update
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
 from fourfold.views.markdown import markdown
 from fourfold.views.numbers import figures, format_figures, level_text, percent, title, visible, with_interval
-from fourfold.views.report import View
 from fourfold.views.terminal import lay_out, plain
+from fourfold.views.view import View
 from fourfold.wording import quote
 
 SYMBOLS = {
@@ -24,6 +24,12 @@ SYMBOLS = {
     "TN": "the negatives that were cleared",
     "N": "all rows",
     "K": "the number of classes",
+}
+_FAMILIES = {
+    "label_sets": "Several labels in a row",
+    "ranking": "How scores rank the rows",
+    "probabilities": "Probabilities and top classes",
+    "rows": "Probabilities and top classes",
 }
 _SIGNIFICANT = 4
 
@@ -86,10 +92,7 @@ def families() -> dict[str, list[Metric]]:
     found: dict[str, list[Metric]] = {}
     for metric in CATALOGUE.values():
         of_labels = "Each class against the rest" if metric.per_class else "The whole matrix"
-        of_scores = (
-            "How scores rank the rows" if metric.needs == "ranking" else "Probabilities and top classes"
-        )
-        found.setdefault(of_scores if metric.needs_scores else of_labels, []).append(metric)
+        found.setdefault(_FAMILIES.get(metric.needs, of_labels), []).append(metric)
     return found
 
 
@@ -223,7 +226,13 @@ def _convention(scale: Scale, estimate: Estimate | None) -> str:
 
 
 def _declared(metric: Metric) -> dict[str, str]:
-    needs = {"costs": "`cost=`.", "ranking": "scores, in `score=`.", "labels": "", "validity": ""}
+    needs = {
+        "costs": "`cost=`.",
+        "ranking": "scores, in `score=`.",
+        "labels": "",
+        "validity": "",
+        "label_sets": "rows with several labels, in `ff.multilabel`.",
+    }
     options = [
         f"`{name}`" + f" ({usual} unless set)" * (usual is not None) for name, usual in metric.options.items()
     ]

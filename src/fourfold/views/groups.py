@@ -1,7 +1,11 @@
 """What a report says about groups."""
 
+from typing import Any
+
+from fourfold.analysis.groups import GroupValues
+from fourfold.labels.grouping import single_name
 from fourfold.metrics.catalogue import find_metric
-from fourfold.results.groups import Groups, GroupValues, joined
+from fourfold.results.groups import Groups
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
 from fourfold.views.numbers import bracketed, format_figures, p_phrase, percent, visible
 from fourfold.wording import counted, listing, quote
@@ -12,48 +16,52 @@ RATE_TITLES = {
     "recall": "Recall",
     "fpr": "False positive rate",
     "detection_prevalence": "Selection rate",
-    "roc_auc[macro]": "ROC AUC, macro",
 }
 
 
 def rate_title(text: str) -> str:
-    return RATE_TITLES.get(text) or find_metric(text).title.partition(" (")[0]
+    name, _, detail = text.removesuffix("]").partition("[")
+    return RATE_TITLES.get(text) or ", ".join(
+        filter(None, [find_metric(name).title.partition(" (")[0], detail])
+    )
 
 
-def group_blocks(groups: Groups, most: int = MOST_GROUPS) -> list[Block]:
+def group_blocks(groups: Groups[Any], most: int = MOST_GROUPS) -> list[Block]:
     """The groups that stand out come first, and then the largest."""
     names, rows, standouts = list(groups), groups.rows, groups.standouts()
     texts = groups.usual_metrics[:3]
     lacking = [i for i, defined in enumerate(groups.defined(texts[0]).tolist()) if not defined]
-    shown = sorted(set(range(len(names))).difference(lacking if len(lacking) > 1 else ()))
+    if len(lacking) == 1:  # which takes no more room in the table than in a sentence
+        lacking = []
+    shown = sorted(set(range(len(names))).difference(lacking))
     if len(shown) > most:
         rank = {each.group: place for place, each in reversed(list(enumerate(standouts)))}
         shown = sorted(shown, key=lambda i: (rank.get(names[i], len(standouts)), -rows[names[i]]))[:most]
     columns = [groups.column(text, shown) for text in texts]
     body = [
-        [visible(joined(names[i])), f"{rows[names[i]]:,}", *(_cell(each, row) for each in columns)]
+        [visible(single_name(names[i])), f"{rows[names[i]]:,}", *(_cell(each, row) for each in columns)]
         for row, i in enumerate(shown)
     ]
     blocks: list[Block] = [Table(["Group", "Rows", *map(rate_title, texts)], body)] if body else []
     rest = []
-    if len(lacking) > 1:
+    if lacking:
         cause = "no positives" if texts[0] == "recall" else "rows of one class only"
-        some = listing([joined(names[i]) for i in lacking], 3)
+        some = listing([single_name(names[i]) for i in lacking], 3)
         rest.append(
             f"{rate_title(texts[0])} is undefined in {len(lacking):,} groups that have {cause}: {some}."
         )
-    if hidden := len(names) - len(shown) - len(lacking) * (len(lacking) > 1):
+    if hidden := len(names) - len(shown) - len(lacking):
         rest.append(f"{counted(hidden, 'more group is', 'more groups are')} not shown.")
     blocks += [Paragraph(" ".join(rest))] if rest else []
     findings = group_findings(groups)
     return [*blocks, Bullets("Between groups", findings)] if findings else blocks
 
 
-def group_findings(groups: Groups) -> list[str]:
+def group_findings(groups: Groups[Any]) -> list[str]:
     standouts, gaps = groups.standouts(), groups.gaps()
     found = [
         f"{rate_title(each.metric)} is {'higher' if each.value > each.rest else 'lower'} in "
-        f"{quote(joined(each.group))}: {percent(each.value)} against {percent(each.rest)} in the rest "
+        f"{quote(single_name(each.group))}: {percent(each.value)} against {percent(each.rest)} in the rest "
         f"(adjusted {p_phrase(each.p_value)})."
         for each in standouts[: len(standouts) if len(groups) == 2 else _MOST_STANDOUTS]
         if len(groups) > 2 or each.value < each.rest
@@ -66,8 +74,8 @@ def group_findings(groups: Groups) -> list[str]:
         found.append(f"No group clearly differs from the rest, allowing for there being {len(groups):,}.")
     return found + [
         f"Gap in {rate_title(gap.metric).lower()}: {100 * gap.value:.1f} points ({100 * groups.level:.6g}% "
-        f"interval {100 * gap.low:.1f}-{100 * gap.high:.1f}), from {quote(joined(gap.lowest))} to "
-        f"{quote(joined(gap.highest))}."
+        f"interval {100 * gap.low:.1f}-{100 * gap.high:.1f}), from {quote(single_name(gap.lowest))} to "
+        f"{quote(single_name(gap.highest))}."
         for gap in gaps
     ]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fourfold.results.matrix import Matrix
-from fourfold.views.blocks import Table, shorten
+from fourfold.views.blocks import Block, Paragraph, Table, shorten
 from fourfold.views.numbers import amount, percent, visible
 
 MOST_CLASSES = 12
@@ -50,3 +50,11 @@ def confusions_table(matrix: Matrix, most: int) -> Table:
         for actual, predicted, count, share in matrix.confusions(most)
     ]
     return Table(["Actual", "Mistaken for", "Count", "Of its class"], rows, text_columns=2)
+
+
+def matrix_blocks(matrix: Matrix, width: int) -> list[Block]:
+    """A matrix on its own, with more room than a report gives it."""
+    table = matrix_table(matrix, width, most=30)
+    if table is not None:
+        return [table]
+    return [Paragraph(f"A matrix of {matrix.extent}. Its largest errors:"), confusions_table(matrix, 10)]

@@ -1,51 +1,40 @@
-"""A multilabel result as a report, as JSON and as CSV."""
+"""What the report on rows with several labels says."""
 
-from __future__ import annotations
-
-import math
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
-from fourfold.errors import InputError
 from fourfold.results.estimate import Estimate
-from fourfold.results.multilabel import AVERAGES, Multilabel
-from fourfold.views.blocks import Block, Bullets, Paragraph, Table
-from fourfold.views.checks import failures, with_checks
-from fourfold.views.markdown import markdown
+from fourfold.results.multilabel import Multilabel
+from fourfold.views.blocks import Block, Paragraph, Table
+from fourfold.views.evaluation import closing_blocks, columns_line
 from fourfold.views.numbers import amount, figures, level_text, percent, title, visible, with_interval
-from fourfold.views.output import target_of, write_whole
-from fourfold.views.records import FIELDS, FORMAT, estimate_rows, json_pieces, metrics_csv, record, strict
-from fourfold.views.report import View, columns_line
-from fourfold.views.terminal import lay_out, plain
-from fourfold.wording import counted, listing, quote
+from fourfold.views.records import FORMAT, group_records, metric_records, record, strict
+from fourfold.views.view import View
+from fourfold.wording import counted
 
-EXTENSIONS = {".json": "json", ".csv": "csv", ".md": "markdown", ".txt": "text"}
 _RATES = {"recall": "Recall", "precision": "Precision", "f1": "F1"}
 _MOST_LABELS, _TOP, _MOST_PAIRS = 20, 5, 100
 
 
-def report(result: Multilabel, view: View) -> list[Block]:
-    rows, size = result.rows, len(result.labels)
-    facts = f"{counted(rows.read, 'row')} read, {rows.used:,} used. {counted(size, 'label')}."
-    is_cut = size > _MOST_LABELS and not view.everything
-    labels = result.weakest(2 * _TOP) if is_cut else result.labels
+def multilabel_heading(result: Multilabel) -> str:
+    rows = result.rows
+    facts = f"{counted(rows.read, 'row')} read, {rows.used:,} used. {counted(len(result.labels), 'label')}."
+    return "\n".join(filter(None, [facts, columns_line(result)]))
+
+
+def multilabel_blocks(result: Multilabel, view: View) -> list[Block]:
+    blocks: list[Block] = [Paragraph(multilabel_heading(result))]
+    if len(result.labels) > _MOST_LABELS and not view.everything:
+        blocks.append(_labels_table(result, "Most errors", result.weakest(2 * _TOP)))
+    else:
+        blocks.append(_labels_table(result, "Label", result.labels))
+    blocks.append(_averages_table(result))
+    if view.everything:
+        blocks += [_other_averages(result, hows) for hows in (result.averages[:2], result.averages[2:])]
     estimates = [result["exact_match"], result["hamming_loss"]]
     estimates += [estimate for estimate in view.extra if estimate not in estimates]
-    blocks: list[Block] = [
-        *failures(view.checks),
-        Paragraph("\n".join(filter(None, [facts, columns_line(result.columns)]))),
-        _labels_table(result, "Most errors" if is_cut else "Label", labels),
-        _averages_table(result),
-        *(_other_averages(result, hows) for hows in (AVERAGES[:2], AVERAGES[2:]) if view.everything),
-        _estimates_table(result, estimates),
-    ]
-    if (pairs := _pairs_table(result, _TOP * (4 if view.everything else 1))).rows:
-        blocks.append(pairs)
-    notes = result.notes + [f"Undefined: {title(e)}. {e.reason}" for e in estimates if math.isnan(e.value)]
-    return [*blocks, Bullets("Notes", notes)] if notes else blocks
+    blocks += [_estimates_table(result, estimates), *pair_blocks(result, view)]
+    return blocks + closing_blocks(result, estimates, view)
 
 
 def _labels_table(result: Multilabel, heading: str, labels: Sequence[Any]) -> Table:
@@ -65,7 +54,7 @@ def _labels_table(result: Multilabel, heading: str, labels: Sequence[Any]) -> Ta
 def _averages_table(result: Multilabel) -> Table:
     rows = [
         [how.capitalize(), *(with_interval(result.metric(name, average=how)) for name in _RATES)]
-        for how in AVERAGES
+        for how in result.averages
     ]
     return Table(["Average", *_RATES.values()], rows)
 
@@ -82,57 +71,31 @@ def _estimates_table(result: Multilabel, estimates: Sequence[Estimate]) -> Table
     return Table(["Metric", "Value", level_text(result.level), "Count"], rows, styles=styles)
 
 
-def _pairs_table(result: Multilabel, most: int) -> Table:
+def pair_blocks(result: Multilabel, view: View) -> list[Block]:
+    """The errors that come together more often than by chance, if any do."""
+    pairs = result.confusions(_TOP * (4 if view.everything else 1))
     rows = [
         [visible(missed), visible(spurious), amount(count), amount(expected), percent(share)]
-        for missed, spurious, count, expected, share in result.confusions(most).iter_rows()
+        for missed, spurious, count, expected, share in pairs.iter_rows()
         if count >= expected + 1
     ]
-    return Table(["Missed", "Spurious", "Rows", "By chance", "Of its misses"], rows, text_columns=2)
+    return (
+        [Table(["Missed", "Spurious", "Rows", "By chance", "Of its misses"], rows, text_columns=2)]
+        if rows
+        else []
+    )
 
 
-def all_rows(result: Multilabel, extra: Sequence[Estimate] = ()) -> Iterator[tuple[Any, ...]]:
-    """Every estimate, and then those asked for that are not among them."""
-    seen = set()
-    for row in estimate_rows(chain(result.answers(), dict.fromkeys(estimate.answer for estimate in extra))):
-        key = (*row[:3], *row[3].values(), row[FIELDS.index("method")])
-        if key not in seen:
-            seen.add(key)
-            yield row
-
-
-def document(result: Multilabel, extra: Sequence[Estimate] = ()) -> dict[str, Any]:
-    """The long lists are iterators, so that they can be written without being held."""
+def multilabel_document(result: Multilabel, extra: Sequence[Estimate]) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "rows": result.rows._asdict(),
         "labels": [strict(label) for label in result.labels],
         "level": result.level,
         "tables": ({"label": strict(label), **result.table(label)} for label in result.labels),
-        "metrics": (record(dict(zip(FIELDS, row, strict=True))) for row in all_rows(result, extra)),
+        "metrics": metric_records(result, extra),
         "confusions": map(record, result.confusions(_MOST_PAIRS).iter_rows(named=True)),
         "columns": result.columns,
         "notes": result.notes,
+        **group_records(result.groups),
     }
-
-
-def render(result: Multilabel, form: str, view: View | None = None) -> Iterable[str]:
-    view = view or View()
-    if form == "json":
-        return json_pieces(with_checks(document(result, view.extra), view.checks))
-    if form == "csv":
-        return metrics_csv(FIELDS, all_rows(result, view.extra))
-    blocks = report(result, view)
-    return [markdown(blocks) if form == "markdown" else plain(lay_out(blocks, view.width)), "\n"]
-
-
-def format_of(path: str | os.PathLike[str]) -> str:
-    form = EXTENSIONS.get(Path(path).suffix.lower())
-    if form is None:
-        raise InputError(f"{quote(path)} must end in {listing(EXTENSIONS, joiner='or')} for several labels.")
-    return form
-
-
-def save(result: Multilabel, path: str | os.PathLike[str], view: View | None = None) -> None:
-    form, target = format_of(path), target_of(path, result.files)
-    write_whole(target, (piece.encode(errors="backslashreplace") for piece in render(result, form, view)))

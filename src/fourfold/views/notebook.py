@@ -3,16 +3,8 @@
 from collections.abc import Iterable
 from html import escape
 
-from fourfold.results.comparison import Comparison
-from fourfold.results.evaluation import Evaluation
-from fourfold.results.matrix import Matrix
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
-from fourfold.views.comparison import comparison_report
-from fourfold.views.matrix import confusions_table, matrix_table
-from fourfold.views.report import View, report
 
-_WIDTH = 120
-_MOST_CLASSES = 30
 _STYLES = {
     "bold": "font-weight:600",
     "dim": "opacity:.55",
@@ -21,19 +13,7 @@ _STYLES = {
 }
 
 
-def result_html(result: Evaluation | Comparison) -> str:
-    view = View(width=_WIDTH)
-    return _html(comparison_report(result, view) if isinstance(result, Comparison) else report(result, view))
-
-
-def matrix_html(matrix: Matrix) -> str:
-    if (table := matrix_table(matrix, 2 * _WIDTH, _MOST_CLASSES)) is not None:
-        return _html([table])
-    heading = Paragraph(f"A matrix of {matrix.extent}. Its largest errors:")
-    return _html([heading, confusions_table(matrix, 10)])
-
-
-def _html(blocks: Iterable[Block]) -> str:
+def blocks_as_html(blocks: Iterable[Block]) -> str:
     """Tables sit side by side where there is room."""
     layout = "display:flex;flex-wrap:wrap;align-items:flex-start;gap:.6em 2.5em"
     content = "".join(map(_block, blocks))

@@ -11,11 +11,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
+from fourfold.analysis.answer import Answer
+from fourfold.analysis.matrix import label_series
 from fourfold.inference.significance import TESTS
-from fourfold.results.estimate import Answer, Estimate
+from fourfold.labels.grouping import single_name
+from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
-from fourfold.results.groups import Groups, joined
-from fourfold.results.matrix import label_series
+from fourfold.results.groups import Groups
 from fourfold.views.numbers import visible
 
 if TYPE_CHECKING:
@@ -52,7 +54,7 @@ def all_rows(result: Evaluation, extra: Sequence[Estimate] = ()) -> Iterator[tup
     groups = result.groups
     if len(groups) <= MOST_FULL_GROUPS:
         for name, group in groups.items():
-            yield from estimate_rows(group.answers(), joined(name))
+            yield from estimate_rows(group.answers(), single_name(name))
         return
     for column in map(groups.column, groups.usual_metrics):
         question = column.question
@@ -65,7 +67,7 @@ def all_rows(result: Evaluation, extra: Sequence[Estimate] = ()) -> Iterator[tup
         numbers = (each.tolist() for each in (column.value, column.low, column.high))
         for name, value, low, high, method in zip(groups, *numbers, column.methods, strict=True):
             reason = None if method else "The group has no rows, or too few, of a kind that it needs."
-            yield *head, joined(name), value, low, high, method, reason
+            yield *head, single_name(name), value, low, high, method, reason
 
 
 def strict(value: Any) -> Any:
@@ -82,7 +84,7 @@ def strict(value: Any) -> Any:
 def document(result: Evaluation, extra: Sequence[Estimate] = ()) -> dict[str, Any]:
     """The long lists are iterators, so that they can be written without being held."""
     tests = (vars(result.test(name)) for name in TESTS if result.has_matrix)
-    verdict = result.verdict
+    verdict, scheme = result.verdict, result.traits.scheme
     return {
         "format": FORMAT,
         "rows": result.rows._asdict(),
@@ -92,39 +94,43 @@ def document(result: Evaluation, extra: Sequence[Estimate] = ()) -> dict[str, An
         "threshold_range": result.threshold_range and [*map(strict, result.threshold_range)],
         "level": result.level,
         "prevalence": result.prevalence and list(result.prevalence.values()),
-        "verdict": {"outcome": verdict.outcome, "text": str(verdict)},
+        "verdict": verdict and {"outcome": verdict.outcome, "text": str(verdict)},
         "cells": (
             {"actual": strict(actual), "predicted": strict(predicted), "count": count}
             for actual, predicted, count in (result.matrix.cells() if result.has_matrix else ())
         ),
-        "metrics": (
-            {
-                "name": name,
-                "label": strict(label),
-                "average": average,
-                "options": {option: strict(each) for option, each in options.items()} if options else {},
-                "group": strict(group),
-                "value": strict(value),
-                "low": strict(low),
-                "high": strict(high),
-                "method": method,
-                "reason": reason,
-            }
-            for name, label, average, options, group, value, low, high, method, reason in all_rows(
-                result, extra
-            )
-        ),
+        "metrics": metric_records(result, extra),
         "tests": [*map(record, tests)],
         "columns": result.columns,
         "notes": result.notes,
-    } | (_groups(result.groups) if result.groups else {})
+        **group_records(result.groups),
+        **({} if scheme is None else {"validation": dict(vars(scheme))}),
+    }
+
+
+def metric_records(result: Evaluation, extra: Sequence[Estimate]) -> Iterator[dict[str, Any]]:
+    for name, label, average, options, group, value, low, high, method, reason in all_rows(result, extra):
+        yield {
+            "name": name,
+            "label": strict(label),
+            "average": average,
+            "options": {option: strict(each) for option, each in options.items()} if options else {},
+            "group": strict(group),
+            "value": strict(value),
+            "low": strict(low),
+            "high": strict(high),
+            "method": method,
+            "reason": reason,
+        }
 
 
 def record(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: strict(joined(value)) for key, value in fields.items()}
+    return {key: strict(single_name(value)) for key, value in fields.items()}
 
 
-def _groups(groups: Groups) -> dict[str, Any]:
+def group_records(groups: Groups[Any]) -> dict[str, Any]:
+    if not groups:
+        return {}
     return {
         "groups": (record({"name": name, "rows": rows}) for name, rows in groups.rows.items()),
         "group_cells": (
@@ -159,10 +165,6 @@ def json_pieces(parts: Mapping[str, Any]) -> Iterator[str]:
 
 def _options_text(options: dict[str, Any]) -> str | None:
     return ",".join(f"{option}={value}" for option, value in options.items()) or None
-
-
-def as_frame(result: Evaluation) -> pl.DataFrame:
-    return frame_of(FIELDS, all_rows(result))
 
 
 def frame_of(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> pl.DataFrame:

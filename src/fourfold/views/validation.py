@@ -1,15 +1,18 @@
 """What a report says about how a validation was made."""
 
-from fourfold.results.validation import Validation
+from fourfold.results.evaluation import Evaluation
 from fourfold.views.numbers import percent
 from fourfold.wording import counted
 
 
-def scheme_line(result: Validation) -> str:
-    scheme, closing = result.scheme, "Intervals are approximate."
+def scheme_line(result: Evaluation) -> str:
+    """Empty unless the result is a validation."""
+    scheme, closing = result.traits.scheme, "Intervals are approximate."
+    if scheme is None:
+        return ""
     if not scheme.resamples:
         return f"Validated by the ensemble's own out-of-bag predictions. {closing}"
-    clusters = " of whole clusters" * ("cluster" in result.model.entries.codes)
+    clusters = " of whole clusters" if result.traits.is_clustered else ""
     if scheme.folds is not None:
         repeats = counted(scheme.resamples // scheme.folds, "repeat")
         return f"Validated by {scheme.folds}-fold cross-validation{clusters}, {repeats}. {closing}"

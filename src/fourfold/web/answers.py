@@ -8,29 +8,28 @@ import os
 import re
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import fourfold
 from fourfold.errors import InputError
-from fourfold.inputs.names import NoSuchColumnError, choose_columns
-from fourfold.inputs.source import Data
-from fourfold.views.html import html
-from fourfold.views.report import View
-from fourfold.web.form import FieldError, Form
+from fourfold.inputs.files import Files
+from fourfold.inputs.names import usual_columns
+from fourfold.inputs.roles import ACTUAL, PREDICTED, SCORE
+from fourfold.views.reports import report_of
+from fourfold.views.view import View
+from fourfold.web.form import FIELDS, FieldError, Form
 from fourfold.wording import quote
 
 MOST_TYPED_CLASSES = 12
-_RULES = ("missing", "case", "na")
-_READING = ("sheet", "encoding")
-_COLUMNS = ("actual", "predicted", "score", "by", "count", "weight", "cluster")
 
 
 def of_counts(form: Form, upload: Path) -> str:
     options: dict[str, Any] = {name: form.count(name) for name in ("tp", "fn", "fp", "tn")}
-    options |= form.statistics()
-    return html(fourfold.from_counts(**options), View(everything=True, command=_command(["counts"], options)))
+    options |= form.options(FIELDS["counts"])
+    view = View(everything=True, command=_command(["counts"], options))
+    return report_of(fourfold.from_counts(**options), view).page()
 
 
 def of_table(form: Form, upload: Path) -> str:
@@ -44,52 +43,39 @@ def of_table(form: Form, upload: Path) -> str:
             raise FieldError(field, "Each class needs a name of its own.")
         labels.append(label)
     cells = [[form.count(f"cell-{row}-{column}") for column in places] for row in places]
-    result = fourfold.from_matrix(cells, rows="actual", labels=labels, **form.statistics())
-    return html(result, View(everything=True))
+    result = fourfold.from_matrix(cells, rows="actual", labels=labels, **form.options(FIELDS["table"]))
+    return report_of(result, View(everything=True)).page()
 
 
 def of_printout(form: Form, upload: Path) -> str:
     text = upload.read_bytes().decode(errors="replace")
-    result = fourfold.parse(text, labels=form.labels(), **form.texts(["rows", *_RULES]), **form.statistics())
-    return html(result, View(everything=True))
+    result = fourfold.parse(text, rows=form.text("rows"), **form.options(FIELDS["printout"]))
+    return report_of(result, View(everything=True)).page()
 
 
 def of_file(form: Form, upload: Path) -> str:
     """The name that the browser gives is only ever shown."""
-    options = form.texts([*_COLUMNS, *_RULES, *_READING]) | form.statistics()
-    options |= {"threshold": form.threshold(), "labels": form.labels()}
+    options = form.options(FIELDS["file"])
     name, show = form.text("name") or "predictions", form.fields.getlist("show")
-    result = fourfold.evaluate(upload, **options)
-    result.provenance.files = (name,)
+    result = fourfold.evaluate(upload, **options).with_files([name])
     command = [*_command(["evaluate", name], options), *(f"--show={column}" for column in show)]
-    return html(result, View(show=show, command=command))
+    return report_of(result, View(show=show, command=command)).page()
 
 
 def columns_of(form: Form, upload: Path) -> dict[str, Any]:
     """The file's columns, the patterns that could be a score for each class, and the usual names found."""
-    with Data(upload, **form.texts(_READING)) as data:
-        # One column that is known by name fixes the header row and the separator; a pattern takes the rest.
-        names = list(data.source({"id": _some_column(data), "score": "*"}).columns.values())
-    found = {}
-    for role in "actual", "predicted", "score":
-        with suppress(InputError):
-            found[role] = names[choose_columns(names, {role: None})[role]]
+    with closing(Files([upload], form.text("sheet"), form.text("encoding"))) as files:
+        names = [name for name in files.preview().columns if name]
+    if len(names) < 2:
+        raise InputError("The file needs a column of actual classes, and one of predictions or scores.")
+    usual = {role.option: usual_columns(names, role) for role in (ACTUAL, PREDICTED, SCORE)}
+    found = {option: candidates[0] for option, candidates in usual.items() if len(candidates) == 1}
     starts = Counter(match[0] for name in names if (match := re.match(r".+?[_. ](?=.)", name)))
     return {
         "columns": names,
         "patterns": [f"{start}*" for start, n in starts.items() if n > 1],
         "found": found,
     }
-
-
-def _some_column(data: Data) -> str:
-    """A reader that is asked for a column that cannot exist works out the header, and lists it."""
-    try:
-        data.source({"id": "\0"})
-    except NoSuchColumnError as error:
-        if len(error.names) > 1:
-            return error.names[0]
-    raise InputError("The file needs a column of actual classes, and one of predictions or scores.")
 
 
 def with_name(error: InputError, upload: Path, name: str) -> InputError:

@@ -19,9 +19,10 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from fourfold.errors import InputError
+from fourfold.options import DECLARED
 from fourfold.views.html import document
 from fourfold.web import answers
-from fourfold.web.form import LABELS, Form, mistake
+from fourfold.web.form import FIELDS, LABELS, Form, mistake
 from fourfold.web.guard import Guard
 
 MEGABYTE = 1_000_000
@@ -100,6 +101,8 @@ def _front_page(megabytes: int) -> str:
         style=Markup(document.style() + own["page.css"]),
         policy=document.policy(script, connect="'self'"),
         labels=LABELS,
+        declared=DECLARED,
+        fields=FIELDS,
         most_classes=answers.MOST_TYPED_CLASSES,
         megabytes=megabytes,
         most_bytes=megabytes * MEGABYTE,

@@ -2,46 +2,52 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from starlette.datastructures import QueryParams
 
+import fourfold
 from fourfold.errors import InputError
+from fourfold.options import DECLARED
+from fourfold.options.declaration import CLASSES, COLUMNS, READING, STATISTICS
 from fourfold.wording import quote
 
-# By the Python option that each stands for.
-LABELS = {
+# What the page calls each field, by the Python option that it stands for.
+LABELS = {name: option.title for name, option in DECLARED.items() if option.title} | {
     "tp": "True positives",
     "fp": "False positives",
     "fn": "False negatives",
     "tn": "True negatives",
-    "actual": "Actual class",
-    "predicted": "Predicted class",
-    "score": "Score",
-    "positive": "Positive class",
-    "threshold": "Threshold",
-    "by": "Groups",
     "show": "Columns to embed",
     "rows": "Each row is",
-    "labels": "Classes, in order",
-    "prevalence": "Prevalence, %",
-    "cost": "Cost of a miss",
     "cost_fp": "Cost of a false alarm",
-    "level": "Confidence level, %",
-    "count": "Count",
-    "weight": "Weight",
-    "cluster": "Cluster",
-    "missing": "Rows without a prediction",
-    "case": "Letter case",
-    "na": "Text such as NA",
-    "sheet": "Sheet",
-    "encoding": "Text encoding",
 }
 _OPTION = re.compile(r'`([a-z_]+)=(?:"?([^`"]+)"?)?`')
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
+
+
+def fields_of(entrance: Callable[..., Any], *sections: str) -> list[str]:
+    """An entrance's options that have a field on the page, from these sections in turn."""
+    taken = inspect.signature(entrance).parameters
+    return [
+        name
+        for section in sections
+        for name, option in DECLARED.items()
+        if option.section == section and option.title and name in taken
+    ]
+
+
+# The options that each of the page's forms has.
+FIELDS = {
+    "counts": fields_of(fourfold.from_counts, STATISTICS),
+    "table": [*fields_of(fourfold.from_matrix, STATISTICS), "positive"],
+    "printout": fields_of(fourfold.parse, STATISTICS, CLASSES),
+    "file": fields_of(fourfold.evaluate, STATISTICS, COLUMNS, CLASSES, READING),
+}
 
 
 class FieldError(InputError):
@@ -71,8 +77,21 @@ class Form:
     def text(self, name: str) -> str | None:
         return self.fields.get(name, "").strip() or None
 
-    def texts(self, names: Iterable[str]) -> dict[str, Any]:
-        return {name: text for name in names if (text := self.text(name)) is not None}
+    def options(self, names: Collection[str]) -> dict[str, Any]:
+        """Those of these options that are set, as Python takes them."""
+        values = {name: self._option(name) for name in DECLARED if name in names}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def _option(self, name: str) -> Any:
+        """An option is typed as in the command, except for the few that have friendlier fields here."""
+        if name in ("prevalence", "level"):
+            return self.share(name)
+        if name == "cost":
+            return self._costs()
+        text, from_text = self.text(name), DECLARED[name].from_text
+        if text is not None and name == "labels":  # one to a line, since a name may hold a comma
+            return [line.strip() for line in text.splitlines() if line.strip()]
+        return text if text is None or from_text is None else from_text(name, text)
 
     def number(self, name: str) -> float | None:
         text = self.text(name)
@@ -107,24 +126,8 @@ class Form:
             name, f"Is {text} a share or a percentage? Write {100 * number:.15g}% or {text}%, with the sign."
         )
 
-    def threshold(self) -> float | str | None:
-        """A number, or else a goal."""
-        text = self.text("threshold")
-        return float(text) if text is not None and _NUMBER.fullmatch(text) else text
-
-    def labels(self) -> list[str] | None:
-        """One to a line, since a name may hold a comma."""
-        return [line.strip() for line in (self.text("labels") or "").splitlines() if line.strip()] or None
-
-    def statistics(self) -> dict[str, Any]:
-        """The options that every way in has."""
+    def _costs(self) -> dict[str, float | None] | None:
         miss, alarm = self.number("cost"), self.number("cost_fp")
         if (miss is None) != (alarm is None):
             raise FieldError("cost" if miss is None else "cost_fp", "Enter both costs, or neither.")
-        options = {
-            "positive": self.text("positive"),
-            "prevalence": self.share("prevalence"),
-            "cost": None if miss is None else {"fn": miss, "fp": alarm},
-            "level": self.share("level"),
-        }
-        return {name: value for name, value in options.items() if value is not None}
+        return None if miss is None else {"fn": miss, "fp": alarm}

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from fourfold.arrays import Floats
+from fourfold.containers import from_tensor, is_a
 from fourfold.errors import InputError
 from fourfold.inputs.printout import MOST_CLASSES, ROWS_OF_DATA, Printout, require_size
 from fourfold.inputs.printouts.axes import role_of
 from fourfold.inputs.printouts.cells import is_cell
 from fourfold.inputs.printouts.draft import Draft
 from fourfold.inputs.printouts.spreadsheet import Cells
-from fourfold.inputs.vectors import from_tensor, is_a
 from fourfold.wording import counted, quote
 
 

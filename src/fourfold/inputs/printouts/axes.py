@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from fourfold.inputs.names import plain_name
-from fourfold.inputs.printout import Role
+from fourfold.inputs.printout import Side
 
-_WORDS: dict[Role, str] = {
+_WORDS: dict[Side, str] = {
     "actual": "actually|actuals?|truth|true|reference|ref|observed|obs|gold|expected|targets?|real",
     "predicted": "predictions?|predicted|predicts?|preds?|classified|estimated?|guess|fitted",
 }
@@ -19,7 +19,7 @@ _AFFIXES = {
     )
     for role, words in _WORDS.items()
 }
-_OTHER: dict[Role | None, Role | None] = {"actual": "predicted", "predicted": "actual", None: None}
+_OTHER: dict[Side | None, Side | None] = {"actual": "predicted", "predicted": "actual", None: None}
 _TOTAL = re.compile(
     r"(?:grand |row |col(?:umn)? )?(?:totals?|sums?)|(?-i:[Aa]ll)|__all__|\u03c3|\u2211"
     r"|summe|gesamt(?:ergebnis)?|total g[eé]n[eé]ral|totale|totaal|合[计計]|总计",
@@ -30,7 +30,7 @@ _NUMBERED = re.compile(r"(#[0-9]+) +(.+)")
 _LONGEST_NAME = 200
 
 
-def role_of(name: str) -> Role | None:
+def role_of(name: str) -> Side | None:
     """The role that an axis name states. A title that merely holds such a word states none."""
     name = name[:_LONGEST_NAME].partition(",")[0].strip()
     name = _JOINED.get(plain_name(name).replace(".", ""), name)
@@ -54,13 +54,13 @@ def split_corner(corner: str) -> tuple[str, str] | None:
     return (names[0], names[1]) if len(names) == 2 else None
 
 
-def orientation(row_roles: Sequence[Role | None], column_roles: Sequence[Role | None]) -> Role | None:
+def orientation(row_roles: Sequence[Side | None], column_roles: Sequence[Side | None]) -> Side | None:
     """What the rows are, if something says so and nothing says otherwise."""
     claims = {*row_roles, *(_OTHER[role] for role in column_roles)} - {None}
     return claims.pop() if len(claims) == 1 else None
 
 
-def without_role(label: str) -> tuple[Role | None, str]:
+def without_role(label: str) -> tuple[Side | None, str]:
     """A header such as "Predicted: yes" as its role and its class."""
     if len(label) <= _LONGEST_NAME:
         for role, patterns in _AFFIXES.items():
@@ -70,7 +70,7 @@ def without_role(label: str) -> tuple[Role | None, str]:
     return None, label
 
 
-def shared_role(labels: Sequence[str]) -> Role | None:
+def shared_role(labels: Sequence[str]) -> Side | None:
     roles = {without_role(label)[0] for label in labels}
     return roles.pop() if len(roles) == 1 else None
 

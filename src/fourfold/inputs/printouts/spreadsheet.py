@@ -9,6 +9,7 @@ from fourfold.inputs.printout import MOST_CLASSES, ragged, require_size, several
 from fourfold.inputs.printouts.axes import in_common, is_total, likeness, role_of, split_corner
 from fourfold.inputs.printouts.cells import is_cell, is_number
 from fourfold.inputs.printouts.draft import Draft
+from fourfold.inputs.roles import ACTUAL, PREDICTED
 
 _MOST_HEADERS = 100  # the rows of titles, or of other tables, that may come before a matrix
 _MOST_TITLES = 5
@@ -43,7 +44,7 @@ class Cells:
         """Whether there is a column of actual classes and one of predictions, which may well be numbers."""
         for header, below in pairwise(self.rows[:_MOST_TITLES]):
             try:
-                columns = choose_columns(header, {"actual": None, "predicted": None}).values()
+                columns = choose_columns(header, {ACTUAL: None, PREDICTED: None}).values()
             except InputError:
                 continue
             classes = {row[0] for row in self.rows if row is not header}  # 'true' may be one

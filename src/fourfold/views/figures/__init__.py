@@ -4,31 +4,30 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from fourfold.views.figures.kinds import KINDS, Subject, kinds_of
+from fourfold.results.result import Result
+from fourfold.views.figures.kinds import KINDS, kinds_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["FORMATS", "KINDS", "image", "kinds_of", "plot", "svg"]
-
-FORMATS = ("svg", "png", "pdf")
+__all__ = ["KINDS", "image", "kinds_of", "plot", "svg"]
 
 
-def plot(result: Subject, kind: str | None = None, ax: Axes | None = None, **options: Any) -> Axes:
+def plot(result: Result, kind: str | None = None, ax: Axes | None = None, **options: Any) -> Axes:
     """Draw on `ax`, or else on a new pyplot figure, in the user's own Matplotlib style."""
     from fourfold.views.figures import render
 
     return render.plot(result, kind, ax, options)
 
 
-def image(result: Subject, kind: str | None, form: str, **options: Any) -> bytes:
-    """The content of a file in one of `FORMATS`."""
+def image(result: Result, kind: str | None, form: str, **options: Any) -> bytes:
+    """The content of an "svg", "png" or "pdf" file."""
     from fourfold.views.figures import render
 
     return render.image(result, kind, form, options)
 
 
-def svg(result: Subject, kind: str, *, prefix: str | None = None, **options: Any) -> str:
+def svg(result: Result, kind: str, *, prefix: str | None = None, **options: Any) -> str:
     """An `<svg>` element for a page: the same for the same result, with no style sheet and no links.
 
     Every id starts with `prefix`, which by default differs from figure to figure. The plot area is the

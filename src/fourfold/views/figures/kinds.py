@@ -1,13 +1,13 @@
 """The kinds of figure, and what each needs of a result."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from fourfold.errors import InputError
 from fourfold.results.evaluation import Evaluation
+from fourfold.results.result import Result
 from fourfold.wording import listing, quote, suggestion
 
-Subject: TypeAlias = Evaluation | Mapping[str, Evaluation]
 Models: TypeAlias = dict[str, Evaluation]  # a lone model is named ""
 
 _OF_ANSWERS = ("matrix", "confusions")
@@ -16,9 +16,9 @@ _OF_SCORES = ("roc", "pr", "det", "gain", *_OF_PROBABILITIES, "thresholds", "sco
 KINDS = (*_OF_ANSWERS, *_OF_SCORES, "metrics", "groups")
 
 
-def kinds_of(result: Subject) -> list[str]:
+def kinds_of(result: Result) -> list[str]:
     """The kinds that this result can draw."""
-    return [kind for kind in KINDS if not _objection(result, kind)]
+    return [kind for kind in KINDS if not _why_not_drawable(result, kind)]
 
 
 def require_known(kind: str) -> None:
@@ -29,29 +29,29 @@ def require_known(kind: str) -> None:
         )
 
 
-def chosen_kind(result: Subject, kind: str | None) -> str:
+def chosen_kind(result: Result, kind: str | None) -> str:
     """By default the matrix, or without one the ROC curve; for a comparison, the metrics."""
     if kind is None:
-        return kinds_of(result)[0] if isinstance(result, Evaluation) else "metrics"
+        return kinds_of(result)[0] if len(models_of(result)) == 1 else "metrics"
     require_known(kind)
-    if objection := _objection(result, kind):
-        raise InputError(f"The figure {quote(kind)} {objection}")
+    if reason := _why_not_drawable(result, kind):
+        raise InputError(f"The figure {quote(kind)} {reason}")
     return kind
 
 
-def models_of(result: Subject) -> Models:
-    return {"": result} if isinstance(result, Evaluation) else dict(result)
+def models_of(result: Result) -> Models:
+    return dict(result) if isinstance(result, Mapping) else {"": cast(Evaluation, result)}
 
 
-def _objection(result: Subject, kind: str) -> str | None:
+def _why_not_drawable(result: Result, kind: str) -> str | None:
     for each in models_of(result).values():
-        scores = each.model.scores
+        traits = each.traits
         if kind in _OF_ANSWERS and not each.has_matrix:
-            return f"needs predicted classes. {each.model.no_answers}"
-        if kind in _OF_SCORES and scores is None:
+            return f"needs predicted classes. {traits.no_matrix}"
+        if kind in _OF_SCORES and not each.has_scores:
             return "needs scores. Give them with `score=`."
-        if kind in _OF_PROBABILITIES and scores is not None and scores.objection:
-            return f"needs probabilities. {scores.objection}"
+        if kind in _OF_PROBABILITIES and traits.not_probabilities:
+            return f"needs probabilities. {traits.not_probabilities}"
         if kind == "groups" and not each.groups:
             return "needs groups. Make them with `by=`."
     return None

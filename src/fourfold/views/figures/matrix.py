@@ -10,10 +10,10 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch
 
+from fourfold.analysis.class_order import Excerpt, confusion_order, most_confused
 from fourfold.arrays import Floats, Ints
 from fourfold.errors import InputError
 from fourfold.results.evaluation import Evaluation
-from fourfold.results.ordering import Excerpt, confusion_order, most_confused
 from fourfold.views.figures.canvas import FAINT, GREY, Canvas, require_count, small
 from fourfold.views.figures.kinds import Models
 from fourfold.views.figures.text import literal, names, widest
@@ -78,7 +78,7 @@ def _classes(
     if labels is not None:
         listed = [labels] if isinstance(labels, str) or not np.iterable(labels) else labels
         shown = np.array(
-            [*dict.fromkeys(result.model.classes.position(each, "`labels=`") for each in listed)]
+            [*dict.fromkeys(result.traits.classes.position(each, "`labels=`") for each in listed)]
         )
         if not 0 < len(shown) <= _LIMIT:
             raise InputError(f"`labels=` must name from 1 to {_LIMIT:,} classes.")

@@ -17,10 +17,11 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from fourfold.errors import InputError
+from fourfold.results.result import Result
 from fourfold.views.figures import curves, matrix, rows, scores
 from fourfold.views.figures.canvas import Canvas
 from fourfold.views.figures.inline import for_page
-from fourfold.views.figures.kinds import Subject, chosen_kind, models_of
+from fourfold.views.figures.kinds import chosen_kind, models_of
 from fourfold.views.figures.text import undrawable
 from fourfold.wording import listing, quote
 
@@ -45,7 +46,7 @@ _DPI = 200
 _SETTINGS = threading.Lock()  # Matplotlib has one set of them for all threads
 
 
-def plot(result: Subject, kind: str | None, ax: Axes | None, options: dict[str, Any]) -> Axes:
+def plot(result: Result, kind: str | None, ax: Axes | None, options: dict[str, Any]) -> Axes:
     if ax is not None:
         if not isinstance(ax, Axes):
             raise InputError(f"`ax=` must be one Matplotlib Axes, not a {type(ax).__name__}.")
@@ -57,16 +58,16 @@ def plot(result: Subject, kind: str | None, ax: Axes | None, options: dict[str, 
     return ax
 
 
-def image(result: Subject, kind: str | None, form: str, options: dict[str, Any]) -> bytes:
+def image(result: Result, kind: str | None, form: str, options: dict[str, Any]) -> bytes:
     return _rendered(result, kind, form, options)[1]
 
 
-def inline(result: Subject, kind: str, prefix: str | None, options: dict[str, Any]) -> str:
+def inline(result: Result, kind: str, prefix: str | None, options: dict[str, Any]) -> str:
     canvas, content = _rendered(result, kind, "svg", options)
     return for_page(content, kind, prefix, canvas)
 
 
-def _rendered(result: Subject, kind: str | None, form: str, options: dict[str, Any]) -> tuple[Canvas, bytes]:
+def _rendered(result: Result, kind: str | None, form: str, options: dict[str, Any]) -> tuple[Canvas, bytes]:
     content, canvas = io.BytesIO(), Canvas(None, _svg_figure if form == "svg" else Figure)
     with _own_settings():
         figure = _figure_of(_draw(result, kind, canvas, options))
@@ -93,7 +94,7 @@ def _own_settings() -> Iterator[None]:
         yield
 
 
-def _draw(result: Subject, kind: str | None, canvas: Canvas, options: dict[str, Any]) -> Axes:
+def _draw(result: Result, kind: str | None, canvas: Canvas, options: dict[str, Any]) -> Axes:
     kind = chosen_kind(result, kind)
     known = [*inspect.signature(_DRAW[kind]).parameters][2:]
     if unknown := [option for option in options if option not in known]:

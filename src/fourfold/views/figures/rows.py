@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from fourfold.analysis.class_order import shared_confusions
 from fourfold.arrays import Floats
+from fourfold.labels.grouping import single_name
 from fourfold.metrics.catalogue import Metric
-from fourfold.results.groups import joined
-from fourfold.results.lookup import look_up
-from fourfold.results.ordering import shared_confusions
 from fourfold.views.figures.canvas import (
     FAINT,
     GREY,
@@ -36,7 +35,6 @@ from fourfold.views.numbers import (
     title,
     with_interval,
 )
-from fourfold.views.report import headline
 
 _WIDTH = 220
 _LINE, _GAP = 12, 8  # points for each model in a row, and between rows
@@ -47,8 +45,8 @@ def metrics(canvas: Canvas, models: Models, metrics: Sequence[str] = ()) -> None
     """By default, those of the report that share a scale: at most 1, and higher is better."""
     texts = [metrics] if isinstance(metrics, str) else metrics
     found = [
-        [e for text in texts for e in look_up(result, text)]
-        or [e for e in headline(result) if e.metric.better == "higher"]
+        [e for text in texts for e in result.look_up(text)]
+        or [e for e in result.headline() if e.metric.better == "higher"]
         for result in models.values()
     ]
     first = next(iter(models.values()))
@@ -68,7 +66,7 @@ def groups(canvas: Canvas, models: Models, metric: str | None = None, most: int 
     first = next(iter(models.values()))
     text, sizes = metric or first.groups.usual_metrics[0], first.groups.rows
     columns = [result.groups.column(text) for result in models.values()]
-    overall = [look_up(result, text)[0] for result in models.values()]
+    overall = [result.look_up(text)[0] for result in models.values()]
     every, shown = [*sizes], np.arange(len(sizes))
     if len(every) > most:
         apart = {each.group for each in first.groups.standouts()}
@@ -76,7 +74,7 @@ def groups(canvas: Canvas, models: Models, metric: str | None = None, most: int 
         shown = np.array(sorted(range(len(every)), key=ranks.__getitem__)[:most])
         shown = shown[np.argsort(columns[0].value[shown], kind="stable")]
         canvas.caption(f"{most} of {len(every):,} groups: any that stand out, then the largest.")
-    labels = names(joined(every[i]) for i in shown)
+    labels = names(single_name(every[i]) for i in shown)
     rows = [f"{label} ({sizes[every[i]]:,})" for label, i in zip(labels, shown, strict=True)]
     heights, declared = _open(canvas, rows, len(models)), overall[0].metric
     for index, (name, column) in enumerate(zip(names(models), columns, strict=True)):

@@ -129,7 +129,7 @@ def _wide(canvas: Canvas, x: str, y: str) -> Axes:
 
 
 def _are_probabilities(series: list[Series]) -> bool:
-    return all(each.result.model.observed_scores.scores.objection is None for each in series)
+    return all(each.result.traits.not_probabilities is None for each in series)
 
 
 def _zoom(series: list[Series]) -> int:

@@ -10,7 +10,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from fourfold.arrays import Floats
-from fourfold.results import questions
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.figures.canvas import GREY, Canvas, colour, stroke
 from fourfold.views.figures.kinds import Models
@@ -58,7 +57,7 @@ class Series:
 def series_of(canvas: Canvas, models: Models, label: Any, one_class: bool = False) -> list[Series]:
     """Where there are too many classes to draw, the weakest are taken, and the caption says so."""
     first = next(iter(models.values()))
-    labels = [first.labels[position] for position in questions.scored_classes(first.model, label)]
+    labels = first.scored_labels(label)
     one_class = one_class or len(models) > 1
     if len(labels) > (1 if one_class else _ALL_CLASSES_UP_TO):
         areas = [estimate.value for estimate in first.per_class("roc_auc", labels=labels).values()]

@@ -6,20 +6,26 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fourfold.labels.grouping import single_name
 from fourfold.results.comparison import Comparison
 from fourfold.results.difference import Difference
-from fourfold.results.groups import joined
 from fourfold.views.blocks import Table, shorten
-from fourfold.views.comparison import heading, shown_differences, signed_figures, verdict
-from fourfold.views.groups import MOST_GROUPS
+from fourfold.views.comparison import (
+    comparison_notes,
+    heading,
+    largest_groups,
+    shown_differences,
+    signed_figures,
+    verdict,
+)
 from fourfold.views.html.document import page
-from fourfold.views.html.methods import comparison_paragraph
+from fourfold.views.html.evaluation import ModelParts, page_title
 from fourfold.views.html.pictures import pictures
-from fourfold.views.html.report import ModelParts, page_title
 from fourfold.views.html.reproduce import reproduction
 from fourfold.views.html.rows import Embedded, changed_rows
+from fourfold.views.methods import comparison_paragraph
 from fourfold.views.numbers import amount, level_text, p_value_text, title, visible, with_interval
-from fourfold.views.report import View
+from fourfold.views.view import View
 from fourfold.wording import quote
 
 MOST_MODELS = 4  # that get a matrix and a slider of their own
@@ -50,7 +56,6 @@ def comparison_page(comparison: Comparison, view: View) -> str:
         rival.rows = embedded.get(rival.leading.model)
     detailed = list(comparison)[:MOST_MODELS]
     own_view = View(view.everything, normalize=view.normalize)
-    holm = f"The p-values are adjusted by Holm's method for {len(rivals)} comparisons."
     return page(
         "comparison.html",
         title=page_title("Comparison", comparison.files).replace(" of ", " on ", 1),
@@ -59,7 +64,7 @@ def comparison_page(comparison: Comparison, view: View) -> str:
         verdicts=[(each.leading.outcome, verdict(each.leading)) for each in rivals],
         failed=[visible(check) for check in view.checks if not check],
         passed=[visible(check) for check in view.checks if check],
-        notes=comparison.notes + [holm] * (len(rivals) > 1),
+        notes=comparison_notes(comparison),
         rivals=rivals,
         pictures=pictures(comparison, ["roc", "pr", "calibration"]),
         models={
@@ -69,7 +74,7 @@ def comparison_page(comparison: Comparison, view: View) -> str:
         hidden=len(comparison) - len(detailed),
         disclosure=next((each.disclosure for each in embedded.values()), None),
         methods=comparison_paragraph(comparison, [each[0] for each in differences]),
-        reproduction=reproduction(comparison, comparison.provenance, view),
+        reproduction=reproduction(comparison, view),
     )
 
 
@@ -80,20 +85,10 @@ def _rival(comparison: Comparison, differences: Sequence[Difference], view: View
     if comparison[name].has_matrix and comparison[comparison.baseline].has_matrix:
         rival.summary, rival.changes = _changes(comparison, name)
     if comparison.groups:
-        sizes = comparison[name].groups.rows
-        shown = list(sizes)
-        if len(shown) > MOST_GROUPS and not view.everything:
-            shown = sorted(shown, key=lambda group: -sizes[group])[:MOST_GROUPS]
-        found = comparison.group_differences(leading.metric, name, groups=shown, **leading.arguments)
+        rival.groups_title, found = largest_groups(comparison, leading, view)
         rival.groups = _table(
-            "Group", [(visible(joined(g)), comparison.groups[g], each) for g, each in found.items()]
+            "Group", [(visible(single_name(g)), comparison.groups[g], each) for g, each in found.items()]
         )
-        which = (
-            "by group"
-            if len(shown) == len(sizes)
-            else f"in the {len(shown)} largest of {len(sizes):,} groups"
-        )
-        rival.groups_title = f"{title(leading, comparison.positive)} {which}"
     return rival
 
 
@@ -108,7 +103,7 @@ def _table(corner: str, rows: Sequence[tuple[str, Comparison, Difference]]) -> T
         change, interval = signed_figures(each)
         p_value = "" if math.isnan(each.p_value) else p_value_text(each.adjusted_p_value)
         table.styles[len(table.rows), 6] = _TONES.get(each.outcome, "dim")
-        unit = " points" * (each.metric.percent and not math.isnan(each.value))
+        unit = " points" if each.metric.percent and not math.isnan(each.value) else ""
         table.rows.append([name, *own, change + unit, interval, p_value, each.outcome if p_value else ""])
     return table
 

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from rich.cells import cell_len
 
+from fourfold.analysis.matrix import NORMALIZATIONS
 from fourfold.arrays import Array, Ints
 from fourfold.results.evaluation import Evaluation
-from fourfold.results.matrix import NORMALIZATIONS
+from fourfold.summaries.keys import combine_keys
 from fourfold.views.blocks import Table, shorten
 from fourfold.views.matrix import confusions_table
 from fourfold.views.numbers import amount, percent, visible
@@ -82,14 +83,14 @@ class MatrixView:
         return data["texts"][data["values"][self.mode][at]], data["shade"][at]
 
     def outcome(self, actual: int, predicted: int) -> str:
-        positive = self.result.model.classes.positive
+        positive = self.result.traits.classes.positive
         if self.size != 2 or positive is None or predicted >= 2:
             return ""
         return f"{actual == predicted} {'positive' if predicted == positive else 'negative'}".capitalize()
 
     def rate_name(self, position: int, rate: str) -> str:
         """What a class's recall or precision is called where there is a positive class and one other."""
-        positive = self.result.model.classes.positive
+        positive = self.result.traits.classes.positive
         if self.size != 2 or positive is None:
             return ""
         return {"recall": ("Specificity", "Sensitivity"), "precision": ("NPV", "PPV")}[rate][
@@ -111,10 +112,8 @@ class MatrixView:
             order = np.lexsort((-self._count, self._actual))
             in_order = self._actual[order]
             place = kept - in_order.searchsorted(np.arange(self.size))[in_order]
-            width = self.matrix.shape[1]
-            ranked = np.isin(
-                self._actual * np.int64(width) + self._predicted, [a * width + p for a, p in self.confused]
-            )
+            cells = combine_keys([self._actual, self._predicted], self.matrix.shape)
+            ranked = np.isin(cells, [a * self.matrix.shape[1] + p for a, p in self.confused])
             kept = np.union1d(
                 order[place < max(2, self.most_cells // self.size)], np.flatnonzero(right | ranked)
             )

@@ -13,11 +13,11 @@ import numpy as np
 from fourfold.metrics.catalogue import Metric, find_metric
 from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
-from fourfold.results.explanation import explanation_of
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
+from fourfold.views.evaluation import estimates_table
 from fourfold.views.explanation import explanation_blocks
 from fourfold.views.numbers import amount, title, visible, with_interval
-from fourfold.views.report import View, estimates_table, headline, headline_names
+from fourfold.views.view import View
 
 MOST_CLASSES = 1000
 _FEW_CLASSES = 30  # beyond them, the table of classes keeps to three columns
@@ -42,13 +42,13 @@ class Sheet:
 
 
 def main_metrics(result: Evaluation, view: View) -> Sheet:
-    estimates = headline(result)
+    estimates = result.headline()
     return _sheet(result, [*estimates, *(each for each in view.extra if each not in estimates)])
 
 
 def further_metrics(result: Evaluation, view: View) -> Sheet | None:
     """Every other metric: of the positive class, or else its macro average."""
-    shown = headline_names(result)
+    shown = {estimate.name for estimate in result.headline()}
     others = [metric for metric in result.metrics if metric.name not in shown and metric.kind != "count"]
     quick = [metric for metric in others if view.everything or not _is_slow(result, metric)]
     if not quick:
@@ -60,10 +60,8 @@ def further_metrics(result: Evaluation, view: View) -> Sheet | None:
 
 def _is_slow(result: Evaluation, metric: Metric) -> bool:
     """Whether its interval would add noticeably to the time that a report takes."""
-    scores = result.model.scores
-    if scores is None or not metric.needs_scores:
-        return False
-    return scores.block.size > _FEW_SCORES or (metric.needs == "ranking" and result.positive is None)
+    is_average_of_rankings = metric.needs == "ranking" and result.positive is None
+    return metric.needs_scores and (result.traits.score_count > _FEW_SCORES or is_average_of_rankings)
 
 
 def undefined_notes(result: Evaluation, estimates: Iterable[Estimate]) -> list[str]:
@@ -80,7 +78,7 @@ def _sheet(result: Evaluation, estimates: Sequence[Estimate]) -> Sheet:
 
 
 def _explained(result: Evaluation, estimate: Estimate) -> list[Any]:
-    return _plain(explanation_blocks(explanation_of(result, estimate)))
+    return _plain(explanation_blocks(result.explanation_of(estimate)))
 
 
 def _plain(blocks: Iterable[Block]) -> list[Any]:
@@ -92,22 +90,24 @@ def _plain(blocks: Iterable[Block]) -> list[Any]:
 
 def classes_sheet(result: Evaluation, most: int = MOST_CLASSES) -> Sheet | None:
     """Of many classes, the weakest come first."""
-    model, labels = result.model, result.model.classes.proper
-    size = len(labels)
+    traits, labels = result.traits, result.traits.classes.proper
+    size, c = len(labels), traits.outcomes
     few = size <= _FEW_CLASSES
-    names = ["recall", "precision", "f1", *["specificity"] * (2 < size <= _FEW_CLASSES)] * result.has_matrix
-    if model.scores is not None and len(model.scores.columns) == size > 2 and (few or not names):
-        names += ["roc_auc", *["average_precision"] * (not names)]
+    names = [] if c is None else ["recall", "precision", "f1"]
+    if names and 2 < size <= _FEW_CLASSES:
+        names.append("specificity")
+    if len(traits.scored_classes) == size > 2 and (few or not names):
+        names += ["roc_auc"] if names else ["roc_auc", "average_precision"]
     if not names:
         return None
-    if not few and result.has_matrix:
+    if not few and c is not None:
         labels = list(dict.fromkeys([*result.weakest(most), *labels]))
     labels = labels[:most]
     places = {label: position for position, label in enumerate(result.labels)}
     positions = [places[label] for label in labels]
     metrics = [*map(find_metric, names)]
     columns = [[*result.per_class(metric, labels=labels).values()] for metric in metrics]
-    totals = model.totals[positions].tolist()
+    totals = traits.totals[positions].tolist()
     rows = [
         [visible(label), amount(total), *map(with_interval, row)]
         for label, total, *row in zip(labels, totals, *columns, strict=True)
@@ -116,15 +116,15 @@ def classes_sheet(result: Evaluation, most: int = MOST_CLASSES) -> Sheet | None:
     sheet = Sheet(Table(["Class", "Weight" if result.weighted else "Rows", *titles], rows))
     for column, (metric, estimates) in enumerate(zip(metrics, columns, strict=True), 2):
         if not metric.needs_scores:
-            sheet.workings[str(column)] = _for_any_class(metric, model.shares is not None)
+            sheet.workings[str(column)] = _for_any_class(metric, result.prevalence is not None)
         elif few:
             sheet.workings |= {f"{row},{column}": _explained(result, e) for row, e in enumerate(estimates)}
-    if result.has_matrix:
-        c = model.population.sample.outcomes
+    if c is not None:
         counts = np.column_stack([c.tp, c.fp, c.fn, c.tn])[positions, : 4 if few else 3]
         sheet.symbols = [
             [f"{count:.6g}" if count % 1 else f"{count:.0f}" for count in row] for row in counts.tolist()
         ]
+    if result.has_matrix:
         sheet.links = [(position, position) for position in positions]
     return sheet
 
@@ -138,7 +138,8 @@ def _for_any_class(metric: Metric, reweighted: bool) -> list[Any]:
         "Here: " + ", ".join(f"{symbol} = {{{symbol}}}" for symbol in used),
         f"So: {arithmetic} = {{value}}",
         "This class is the positive one, against all the others.",
-        *["The rows are re-weighted to the given prevalence."] * reweighted,
     ]
+    if reweighted:
+        steps.append("The rows are re-weighted to the given prevalence.")
     heading = f"{metric.title.partition(' (')[0]} of {{class}}: {{figures}}"
     return _plain([Paragraph(heading), Paragraph(metric.meaning), Bullets("How it is worked out", steps)])

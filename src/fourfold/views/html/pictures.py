@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from fourfold.results.result import Result
 from fourfold.views.figures import kinds_of, svg
-from fourfold.views.figures.kinds import Subject
 
 _CAPTIONS = {
     "matrix": ("Overview", "Blocks of orange are classes that the model mixes up."),
@@ -27,7 +27,7 @@ class Picture(NamedTuple):
     svg: Markup
 
 
-def pictures(result: Subject, kinds: Iterable[str], **options: Any) -> list[Picture]:
+def pictures(result: Result, kinds: Iterable[str], **options: Any) -> list[Picture]:
     """Those of these kinds that the result can draw."""
     possible = kinds_of(result)
     return [

@@ -35,10 +35,10 @@ class Slider:
 
 
 def slider_of(result: Evaluation) -> Slider | None:
-    scores, positive = result.model.scores, result.model.classes.positive
-    if scores is None or positive not in scores.columns:
+    traits, positive = result.traits, result.traits.classes.positive
+    if positive not in traits.scored_classes:
         return None
-    names = ["cost"] * (result.model.costs is not None) + list(_METRICS)
+    names = ["cost", *_METRICS] if traits.has_costs else list(_METRICS)
     table = result.curve("thresholds", metrics=[*_COUNTS, *names, "fpr"], thresholds=_stops(result)).reverse()
     stops = table["threshold"].to_list()
     texts = {"threshold": [_stop_text(stop, result.threshold) for stop in stops]} | {
@@ -48,7 +48,7 @@ def slider_of(result: Evaluation) -> Slider | None:
         texts[metric.name] = [
             format_figures(metric, each, math.nan, math.nan)[0] for each in table[metric.name]
         ]
-    usual = 0.5 if scores.objection is None else stops[len(stops) // 2]
+    usual = 0.5 if traits.not_probabilities is None else stops[len(stops) // 2]
     others = [label for at, label in enumerate(result.labels) if at != positive]
     sides = [(others[0] if len(others) == 1 else f"not {result.positive}", False), (result.positive, True)]
     return Slider(
@@ -58,18 +58,17 @@ def slider_of(result: Evaluation) -> Slider | None:
         texts,
         stops.index(usual if result.threshold is None else result.threshold),
         result.threshold is not None,
-        scores.bins is not None,
+        traits.is_binned,
         {name: table[name].round(4).fill_nan(None).to_list() for name in ("fpr", "recall", "precision")},
     )
 
 
 def _stops(result: Evaluation) -> list[float]:
     """Spread over the rows and over the positives; for probabilities, also every hundredth."""
-    assert result.model.scores is not None
     found = result.curve("thresholds", metrics=["tp"], points=_STOPS)["threshold"].reverse().to_list()
     found = [each for each in found if math.isfinite(each)]
     stops = {*found[:1], *(_shortest(low, high) for low, high in pairwise(found)), math.inf}
-    if result.model.scores.objection is None:
+    if result.traits.not_probabilities is None:
         stops |= {step / 100 for step in range(101)}
     return sorted(stops | ({result.threshold} if result.threshold is not None else set()))
 

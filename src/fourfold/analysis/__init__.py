@@ -1,0 +1,1 @@
+"""What follows from an encoded summary: answers, thresholds, curves, groups and explanations."""

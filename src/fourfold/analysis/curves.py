@@ -1,0 +1,260 @@
+"""Curves over all thresholds, as tables. A row's threshold is the lowest score that counts as positive."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fourfold.analysis.matrix import label_series
+from fourfold.analysis.predictions import Predictions
+from fourfold.arrays import Array, Floats
+from fourfold.errors import InputError
+from fourfold.inference.clusters import cluster_squares
+from fourfold.inference.proportions import effective_rows, proportion_bounds
+from fourfold.inference.question import Method, Question
+from fourfold.inference.sample import Sample
+from fourfold.inference.scores import Scores
+from fourfold.inference.thresholds import as_float, rescaling, tables_at, thinned
+from fourfold.inputs.roles import CLUSTER
+from fourfold.metrics.probabilities import MOST_BINS, calibration_bins
+from fourfold.metrics.requests import parse_request
+from fourfold.summaries.ranking import Ranking
+from fourfold.wording import quote, require_choice
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Columns = dict[str, Array]
+USUAL_METRICS = (
+    *("tp", "fp", "fn", "tn", "recall", "specificity", "precision", "npv"),
+    *("f1", "accuracy", "balanced_accuracy", "informedness", "mcc"),
+)
+TP, FN, FP, TN = range(4)
+_AT_A_TIME = 1 << 16
+
+
+@dataclass(eq=False)
+class Curves:
+    """Of one class against the rest. Rows run from the strictest threshold to the most lenient."""
+
+    predictions: Predictions
+    position: int
+    method: Method
+    metrics: Sequence[str] | None = None
+    bins: int = 10
+    points: int | None = None
+    thresholds: Sequence[float] | None = None
+
+    def roc(self) -> Columns:
+        """The band is for recall at a given false positive rate, so it allows for the error of both rates."""
+        (tpr, *tpr_limits), (fpr, *fpr_limits) = self._share(TP, FN), self._share(FP, TN)
+        ends = np.r_[0, fpr, 1], np.r_[0, tpr, 1]
+        below = ends[1][np.maximum(ends[0].searchsorted(fpr_limits[0], "right") - 1, 0)]
+        above = ends[1][np.minimum(ends[0].searchsorted(fpr_limits[1]), len(fpr) + 1)]
+        low = tpr - np.hypot(tpr - tpr_limits[0], np.where(fpr > 0, np.maximum(tpr - below, 0), tpr))
+        high = tpr + np.hypot(tpr_limits[1] - tpr, np.maximum(above - tpr, 0))
+        return self._with_thresholds(fpr=fpr, tpr=tpr, low=np.maximum(low, 0), high=np.minimum(high, 1))
+
+    def pr(self) -> Columns:
+        precision, low, high = self._share(TP, FP)
+        columns = self._with_thresholds(
+            recall=self._metric("recall"), precision=precision, low=low, high=high
+        )
+        return self._where_flagged(columns)
+
+    def det(self) -> Columns:
+        return self._with_thresholds(fpr=self._metric("fpr"), fnr=self._metric("fnr"))
+
+    def gain(self) -> Columns:
+        return self._with_thresholds(
+            selected=self._metric("detection_prevalence"), gain=self._metric("recall")
+        )
+
+    def lift(self) -> Columns:
+        columns = self._with_thresholds(
+            selected=self._metric("detection_prevalence"), lift=self._metric("lift")
+        )
+        return self._where_flagged(columns)
+
+    def table(self) -> Columns:
+        usual = USUAL_METRICS if self._sample.costs is None else (*USUAL_METRICS, "cost")
+        names = [self.metrics] if isinstance(self.metrics, str) else self.metrics or usual
+        return self._with_thresholds(**{name: self._metric(name) for name in names})
+
+    def scores(self) -> Columns:
+        """How the scores of each side are spread, in equal bins."""
+        finite = self._ranking.distinct[np.isfinite(self._ranking.distinct)].astype(float)
+        ends = (
+            (0, 1) if self._scores.not_probabilities is None or not len(finite) else (finite[0], finite[-1])
+        )
+        edges = np.linspace(ends[0], ends[1] if ends[1] > ends[0] else ends[0] + 1, self.bins + 1)
+        inner = np.array([self._scores.in_precision(edge) for edge in edges[1:-1].tolist()])
+        tp, _, fp, _ = tables_at(self._ranking, inner)
+        sides = {"positives": (self._ranking.positive, tp), "negatives": (self._ranking.negative, fp)}
+        amounts = {name: 0 - np.diff(above, prepend=side.total) for name, (side, above) in sides.items()}
+        return {"start": edges[:-1], "end": edges[1:], **amounts}
+
+    def calibration(self) -> Columns:
+        """Equal ranges of probability; those without rows are left out."""
+        scores = self._probabilities
+        hits, weight, expected = calibration_bins(scores.ranking(self.position), self.bins)
+        hit_squares, squares, _ = calibration_bins(self._squared(scores), self.bins)
+        observed = hits / weight
+        bounds = proportion_bounds(observed, effective_rows(hits, weight, hit_squares, squares), self.method)
+        edges = np.arange(self.bins + 1) / self.bins
+        columns = dict(
+            start=edges[:-1], end=edges[1:], count=weight, predicted=expected / weight, observed=observed
+        )
+        return {
+            name: each[weight > 0]
+            for name, each in (columns | dict(low=bounds.low, high=bounds.high)).items()
+        }
+
+    def decision(self) -> Columns:
+        """Net benefit (Vickers and Elkin 2006): the threshold sets what a false alarm weighs."""
+        scores = self._probabilities
+        risks = (
+            np.arange(1, 100) / 100 if self.thresholds is None else np.sort(np.array(self.thresholds, float))
+        )
+        tables = tables_at(scores.ranking(self.position), self._in_precision(risks))[:, :-1]
+        (tp, fn, fp, tn), odds = tables / tables.sum(axis=0), risks / (1 - risks)
+        return {
+            "threshold": risks,
+            "net_benefit": tp - odds * fp,
+            "treat_all": tp + fn - odds * (fp + tn),
+            "treat_none": np.zeros(len(risks)),
+        }
+
+    @property
+    def _scores(self) -> Scores:
+        return self.predictions.observed_scores.scores.of_class(self.position)
+
+    @property
+    def _probabilities(self) -> Scores:
+        if self._scores.not_probabilities:
+            raise InputError(f"This curve needs probabilities. {self._scores.not_probabilities}")
+        return self.predictions.population_scores.scores.of_class(self.position)
+
+    @property
+    def _ranking(self) -> Ranking:
+        return self._scores.ranking(self.position)
+
+    @cached_property
+    def _sample(self) -> Sample:
+        return self.predictions.against_rest(self.position)
+
+    def _in_precision(self, thresholds: Floats) -> Array:
+        return np.array([self._scores.in_precision(each) for each in thresholds.tolist()])
+
+    @cached_property
+    def _cuts(self) -> Array:
+        if self.thresholds is not None:
+            return self._in_precision(np.sort(np.array(self.thresholds, float)))
+        every = self._ranking.distinct
+        return every if self.points is None else thinned(every, self._ranking, len(every) - 1, self.points)
+
+    def _tables_of(self, ranking: Ranking) -> Floats:
+        """Unless the thresholds were given, the first flags no row."""
+        return tables_at(ranking, self._cuts)[:, -1 if self.thresholds is None else -2 :: -1]
+
+    @cached_property
+    def _tables(self) -> Floats:
+        return self._tables_of(self._ranking)
+
+    @cached_property
+    def _scale(self) -> Any:
+        shares = self._sample.shares
+        return rescaling(self._tables[:, :1], None if shares is None else float(shares[1]))
+
+    def _squared(self, scores: Scores) -> Ranking:
+        """In a band, a cluster's rows of one class count as a single row, which errs on the wide side."""
+        if CLUSTER not in scores.entries.codes:
+            return scores.ranking(self.position).squared
+        own, is_positive = next(scores.sides(self.position, scores.entries))
+        return Ranking.of(own, is_positive, cluster_squares(scores.entries, is_positive))
+
+    @cached_property
+    def _squares(self) -> Floats:
+        squared = self._squared(self._scores)
+        return self._tables if squared is self._ranking else self._tables_of(squared)
+
+    def _share(self, part: int, rest: int) -> tuple[Floats, Floats, Floats]:
+        """One cell of the tables over it and another, with its limits."""
+        scale = np.broadcast_to(self._scale, (4, 1))
+        own, other = (self._tables[at] * scale[at] for at in (part, rest))
+        own_squares, other_squares = (self._squares[at] * scale[at] ** 2 for at in (part, rest))
+        share, rows = own / (own + other), own + other
+        if self._squares is not self._tables or self._sample.shares is not None:
+            rows = effective_rows(own, rows, own_squares, own_squares + other_squares)
+        bounds = proportion_bounds(share, rows, self.method)
+        return share, np.minimum(bounds.low, share), np.maximum(bounds.high, share)
+
+    def _metric(self, text: str) -> Floats:
+        metric, options = parse_request(text)
+        if not metric.varies_with_threshold or options.keys() - metric.options.keys():
+            raise InputError(f"{quote(text)} is not a metric of one class at one threshold.")
+        if metric.needs == "costs" and self._sample.costs is None:
+            raise InputError("The cost at each threshold needs `cost=`, for fn and fp.")
+        question = Question(metric, options, classes=np.array([1]))
+        scale = 1 if metric.kind == "count" else self._scale
+        starts = range(0, self._tables.shape[1], _AT_A_TIME)
+        return np.concatenate(
+            [question.of_tables(self._tables[:, s : s + _AT_A_TIME] * scale, self._sample) for s in starts]
+        )
+
+    def _with_thresholds(self, **columns: Array) -> Columns:
+        if self.thresholds is not None:
+            return {"threshold": np.sort(np.array(self.thresholds, float))[::-1], **columns}
+        return {"threshold": np.append(as_float(self._cuts), np.inf)[::-1], **columns}
+
+    def _where_flagged(self, columns: Columns) -> Columns:
+        flagged = self._tables[TP] + self._tables[FP] > 0
+        return {name: column[flagged] for name, column in columns.items()}
+
+
+def curve(
+    predictions: Predictions, kind: str, positions: list[int], method: Method, **options: Any
+) -> pl.DataFrame:
+    """For several classes, one curve after another, with a `label` column."""
+    import polars as pl
+
+    require_choice("curve", str(kind), tuple(CURVES))
+    for option, least, most in ("bins", 1, MOST_BINS), ("points", 10, 10**9):
+        value = options.get(option)
+        if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):
+            raise InputError(
+                f"`{option}=` must be a whole number from {least} to {most:,}, not {quote(value)}."
+            )
+    at = options.get("thresholds")
+    if at is not None and not (
+        np.ndim(at) == 1 and len(at) and all(isinstance(t, Real) and t == t for t in at)
+    ):
+        raise InputError(f"`thresholds=` must be a list of numbers, not {quote(at)}.")
+    with np.errstate(divide="ignore", invalid="ignore"):
+        each = [
+            pl.DataFrame(CURVES[kind](Curves(predictions, p, Method(method.level), **options)))
+            for p in positions
+        ]
+    if len(each) == 1:
+        return each[0]
+    names = label_series([predictions.classes.labels[position] for position in positions])
+    label = names.gather(np.repeat(np.arange(len(each)), [*map(len, each)])).alias("label")
+    return pl.concat(each).insert_column(0, label)
+
+
+CURVES: dict[str, Callable[[Curves], Columns]] = {
+    "roc": Curves.roc,
+    "pr": Curves.pr,
+    "det": Curves.det,
+    "gain": Curves.gain,
+    "lift": Curves.lift,
+    "calibration": Curves.calibration,
+    "decision": Curves.decision,
+    "thresholds": Curves.table,
+    "scores": Curves.scores,
+}

@@ -1,0 +1,299 @@
+"""One model's answers and scores on one set of rows, and the estimators that follow from them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from fourfold.analysis.answer import Answer
+from fourfold.analysis.decisions import CrossFitted, Cut, Decision, Given, Validity
+from fourfold.analysis.questions import Questions
+from fourfold.analysis.reasons import SHARE_WITHOUT_ROWS
+from fourfold.analysis.tabulation import sample_of, with_mistakes
+from fourfold.arrays import Floats, Ints, Mask
+from fourfold.errors import InputError
+from fourfold.inference.binned import BinnedInference
+from fourfold.inference.clusters import ClusterInference
+from fourfold.inference.estimator import MetricEstimator, PointsOnly, Spanning, Unavailable
+from fourfold.inference.intervals import Inference
+from fourfold.inference.question import Method, Question
+from fourfold.inference.sample import Sample
+from fourfold.inference.score_intervals import ScoreInference
+from fourfold.inference.scores import Scores
+from fourfold.inputs.roles import ACTUAL, CELL, CLUSTER, GROUP, PREDICTED
+from fourfold.labels.classes import Classes
+from fourfold.labels.costs import Costs, costs_of
+from fourfold.labels.encoding import moved
+from fourfold.labels.grouping import Grouping
+from fourfold.labels.prevalence import population_shares
+from fourfold.metrics.catalogue import Metric
+from fourfold.metrics.outcomes import Cells, Outcomes, sum_by
+from fourfold.metrics.per_class import f1
+from fourfold.summaries.summary import Summary
+from fourfold.wording import quote
+
+NO_SCORES = "It needs scores. Give them with `score=`."
+_NO_TRUE_NEGATIVES = "It needs true negatives, and this kind of data has none."
+_MOST_GROUPS_KEPT = 200
+
+
+@dataclass(eq=False)
+class Predictions:
+    """Everything but the fields waits until it is asked for."""
+
+    classes: Classes
+    entries: Summary  # encoded
+    decision: Decision | None  # None if there are only scores to rank
+    seed: int
+    scores: Scores | None = None
+    shares: Floats | None = None  # with prevalence=, each class's share of the population
+    costs: Costs | None = None
+    grouping: Grouping | None = None
+    no_intervals: str | None = None  # the reason, if the number of rows is unknown
+    is_table: bool = False  # whether the entries are the matrix's cells already
+    has_true_negatives: bool = True
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def set_costs_and_prevalence(self, cost: Any, prevalence: Any) -> None:
+        """From the options of these names. Call it before anything is asked."""
+        if prevalence is not None:
+            self.shares = population_shares(prevalence, self.classes, self.totals)
+        if cost is not None:
+            self.costs = costs_of(cost, self.classes)
+
+    # What is asked
+
+    @property
+    def questions(self) -> Questions:
+        return Questions(self.classes, self.decision is not None, self.costs is not None, self.scores)
+
+    def answer(
+        self, question: Question, method: Method, interval: str | None = None, resamples: int | None = None
+    ) -> Answer:
+        estimator = self.estimator(question)
+        method = method.adapted(interval, resamples, lambda usual: estimator.fits(question, usual))
+        return Answer(question, method, estimator, self.classes)
+
+    def estimator(self, question: Question) -> MetricEstimator:
+        metric = question.metric
+        if (own := self.for_metric(metric)) is not self:
+            return own.estimator(question)
+        if self.lacks_true_negatives_for(metric):
+            return Unavailable(_NO_TRUE_NEGATIVES)
+        is_reweighted = self.is_reweighted(question)
+        if is_reweighted and self.shares is not None and self.shares[self.totals == 0].any():
+            return Unavailable(SHARE_WITHOUT_ROWS)
+        if metric.needs_scores:
+            if self.scores is None:
+                return Unavailable(NO_SCORES)
+            return self.population_scores if is_reweighted else self.observed_scores
+        if self.decision is None:
+            return Unavailable(self.no_answers)
+        inference = self.population if is_reweighted else self.observed
+        if self.no_intervals:
+            return PointsOnly(inference.sample, self.no_intervals)
+        return (
+            inference if self.same_data is None else Spanning(inference, self.same_data.estimator(question))
+        )
+
+    def lacks_true_negatives_for(self, metric: Metric) -> bool:
+        return not self.has_true_negatives and metric.needs_true_negatives
+
+    def is_reweighted(self, question: Question) -> bool:
+        """Whether `prevalence=` changes the answer."""
+        if self.shares is None or question.metric.kind == "count":
+            return False
+        return not (question.metric.prevalence_free and question.average in (None, "macro"))
+
+    def has_working(self, question: Question) -> bool:
+        """Whether the value follows from the estimator's sample or scores, so that it can be worked out."""
+        return True
+
+    def weakest(self, n: int) -> Ints:
+        """The n actual classes with the lowest F1, and of those that tie, the largest."""
+        c = self.population.sample.outcomes
+        ranked = np.lexsort((-c.actual, f1(c)))
+        return ranked[c.actual[ranked] > 0][:n]
+
+    def scored_classes(self, label: Any) -> list[int]:
+        """The class that is named, or else the positive one, or else each that has a score and rows."""
+        columns = self.observed_scores.scores.columns
+        position = self.classes.positive if label is None else self.classes.position(label, "`label=`")
+        if position is None:
+            return [each for each in columns if self.totals[each]]
+        if position not in columns:
+            raise InputError(f"The class {quote(self.classes.labels[position])} has no score of its own.")
+        return [position]
+
+    # The answers
+
+    @property
+    def no_answers(self) -> str:
+        """Why there is no matrix, if there is no decision."""
+        is_single = self.scores is not None and len(self.scores.columns) == 1
+        remedy = "Set `threshold=`" if is_single else 'Answer with the top class by `threshold="top"`'
+        return f"The scores are not probabilities, so nothing says which class is predicted. {remedy}."
+
+    @property
+    def cut(self) -> Cut | None:
+        if isinstance(self.decision, CrossFitted):
+            return self.decision.best
+        return self.decision if isinstance(self.decision, Cut) else None
+
+    def decide(self, entries: Summary) -> Summary:
+        if self.decision is None:
+            raise InputError(self.no_answers)
+        return self.decision(entries)
+
+    @cached_property
+    def answers(self) -> Summary:
+        """By class, group and cluster, with `(other)` as an answer of its own."""
+        return self.entries if self.is_table else self.decide(self.entries).cells((*CELL, GROUP, CLUSTER))
+
+    @cached_property
+    def cells(self) -> Summary:
+        """The same, as the matrix counts them."""
+        return with_mistakes(self.answers, self.classes)
+
+    @cached_property
+    def table(self) -> Summary:
+        """The cells of the matrix."""
+        return self.cells if len(self.cells.codes) == len(CELL) else self.cells.cells(CELL)
+
+    @cached_property
+    def totals(self) -> Floats:
+        """The weight of each actual class."""
+        return np.bincount(self.entries.codes[ACTUAL], self.entries.amount, len(self.classes.labels)).astype(
+            float
+        )
+
+    @property
+    def class_shares(self) -> Floats:
+        """Each actual class's share of the rows, or with `prevalence=` of the population."""
+        return self.totals / self.totals.sum() if self.shares is None else self.shares
+
+    @property
+    def outcomes(self) -> Outcomes | None:
+        """Each class's TP, FP, FN and TN in the population, if there are answers."""
+        return None if self.decision is None else self.population.sample.outcomes
+
+    @property
+    def has_invalid_answers(self) -> bool:
+        return self.decision is not None and bool(self._is_invalid[self.answers.codes[PREDICTED]].any())
+
+    # The same predictions, seen in other ways
+
+    @cached_property
+    def same_data(self) -> Self | None:
+        """With a tuned threshold, the predictions at the one that is best on these very rows."""
+        return replace(self, decision=self.cut) if isinstance(self.decision, CrossFitted) else None
+
+    def for_metric(self, metric: Metric) -> Self:
+        """The predictions whose matrix the metric's formula takes."""
+        return self._validity if metric.needs == "validity" else self
+
+    def of_group(self, group: int) -> Self:
+        part = self._groups.get(group) or self._part(self.entries.of_group(group), group)
+        if self.grouping is not None and len(self.grouping.names) <= _MOST_GROUPS_KEPT:
+            self._groups[group] = part
+        return part
+
+    def collapsed(
+        self, mapping: Mapping[Any, Any], positive: Any, cost: Any, prevalence: Any
+    ) -> tuple[Self, list[int]]:
+        """The answers in merged classes, and the class that each present one goes into."""
+        if not isinstance(mapping, Mapping):
+            raise InputError('`collapse` takes a mapping, such as {"pet": ["cat", "dog"]}.')
+        if self.same_data is not None:
+            raise InputError("A tuned `threshold=` has two classes, so there is nothing to `collapse`.")
+        classes, moves = self.classes.collapse(mapping, positive)
+        size = len(classes.labels)
+        merged = replace(
+            self,
+            classes=classes,
+            entries=moved(self.answers, moves, size),
+            decision=Given(PREDICTED),
+            scores=None,
+            shares=None if self.shares is None else sum_by(np.array(moves), self.shares, size)[:size],
+            costs=None,
+            is_table=False,
+        )
+        merged.set_costs_and_prevalence(cost, prevalence)
+        return merged, moves
+
+    def against_rest(self, position: int) -> Sample:
+        """What a formula needs to know of the rows when class 1 is this one and class 0 the rest."""
+        entries, both = self.entries, np.arange(2)
+        side = (entries.codes[ACTUAL] == position).view(np.uint8)
+        weight = np.bincount(side, entries.amount, 2).astype(float)
+        squares = None if entries.squares is None else np.bincount(side, entries.squares, 2).astype(float)
+        sample = Sample(Cells(both, both, weight), squares, 2)
+        if self.shares is not None:
+            sample.shares = np.array([1 - self.shares[position], self.shares[position]])
+        if self.costs is not None and (len(self.classes.labels) == 2 or position == self.classes.positive):
+            table, kinds = self.costs.against_rest(position)
+            sample.costs = Costs(table, kinds[::-1])
+        return sample
+
+    # The estimators: for the rows as they were observed, and re-weighted to `prevalence=`
+
+    @cached_property
+    def observed(self) -> Inference:
+        return self._inference(sample_of(self.table, self.classes, self.costs))
+
+    @cached_property
+    def population(self) -> Inference:
+        if self.shares is None:
+            return self.observed
+        sample = self.observed.sample
+        return self._inference(
+            replace(sample, shares=np.pad(self.shares, (0, sample.size - len(self.shares))))
+        )
+
+    @cached_property
+    def observed_scores(self) -> ScoreInference:
+        if self.scores is None:
+            raise InputError(NO_SCORES.replace("It", "This", 1))
+        return (ScoreInference if self.scores.bins is None else BinnedInference)(self.scores, self.seed)
+
+    @cached_property
+    def population_scores(self) -> ScoreInference:
+        own = self.observed_scores
+        return own if self.shares is None else type(own)(own.scores.weighted_to(self.shares), self.seed)
+
+    def _inference(self, sample: Sample) -> Inference:
+        if CLUSTER not in self.entries.codes:
+            return Inference(sample, self.seed)
+        return ClusterInference(sample, self.seed, self.cells)
+
+    @cached_property
+    def _groups(self) -> dict[int, Self]:
+        return {}
+
+    def _part(self, entries: Summary, group: int) -> Self:
+        scores = self.scores
+        if scores is not None:
+            own = entries if scores.entries is self.entries else scores.entries.of_group(group)
+            scores = replace(scores, entries=own)
+        return replace(self, entries=entries, scores=scores, grouping=None)
+
+    @cached_property
+    def _validity(self) -> Self:
+        decision = self.cut or self.decision  # no threshold makes an answer valid
+        if decision is None or isinstance(decision, Validity):
+            return self
+        classes = replace(self.classes, positive=None)
+        return replace(self, classes=classes, decision=Validity(decision, self._is_invalid), is_table=False)
+
+    @cached_property
+    def _is_invalid(self) -> Mask:
+        """For each class, and then for `(other)`."""
+        is_invalid = np.zeros(len(self.classes.labels) + 1, bool)
+        is_invalid[[*self.classes.strays, -1]] = True
+        return is_invalid

@@ -1,0 +1,216 @@
+"""Evaluating rows that come a batch at a time."""
+
+from __future__ import annotations
+
+import os
+from copy import copy
+from dataclasses import replace
+from threading import RLock
+from typing import Any
+
+import numpy as np
+
+from fourfold.analysis.prepare import goal_of
+from fourfold.analysis.recipe import Recipe, RecipeSum
+from fourfold.arrays import Array
+from fourfold.containers import from_tensor
+from fourfold.entrances.road import open_rows, recipe_of
+from fourfold.errors import InputError
+from fourfold.inputs.coded import encode
+from fourfold.inputs.roles import ACTUAL, PREDICTED, UNSCORED
+from fourfold.inputs.source import SAVED_EXTENSION, Data, OpenRows, Source, is_saved
+from fourfold.labels import rules
+from fourfold.labels.classify import refuse_unlisted
+from fourfold.labels.columns import Columns
+from fourfold.options import Options
+from fourfold.results.building import result_of
+from fourfold.results.evaluation import Evaluation
+from fourfold.spelling import NA_WORDS, caseless, key_of, plain
+from fourfold.storage.writing import target_of, write_whole
+from fourfold.summaries.summary import Summary, Vocabulary
+from fourfold.wording import quote
+
+_FEW_ROWS, _MOST_WAITING = 4096, 128
+
+
+class Accumulator:
+    """Takes rows batch by batch, and gives what one call to `evaluate` on all of them would.
+
+    The options are those of `evaluate`. Scores are kept exactly unless `max_scores=` limits how many
+    distinct ones may be; past that, they go into bins. Accumulators can be pickled, added with `+`, and
+    updated from several threads.
+    """
+
+    def __init__(
+        self,
+        *,
+        labels: Any = None,
+        positive: Any = None,
+        threshold: float | str | None = None,
+        cost: Any = None,
+        prevalence: Any = None,
+        missing: str | None = None,
+        case: str | None = None,
+        na: str | None = None,
+        level: float = 0.95,
+        seed: int = 0,
+        max_scores: int | None = None,
+    ) -> None:
+        self._options = Options.among(locals())
+        goal_of(self._options)
+        self._listed = {key_of(label) for label in self._options.labels or ()}
+        self._lock = RLock()
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the rows, and keep the options."""
+        with self._lock:
+            self._total: RecipeSum | None = None
+            self._waiting: list[tuple[Array, Array]] = []  # small batches of integers, not yet counted
+            self._takes_any_integers = False
+
+    def update(
+        self,
+        data: Any = None,
+        *,
+        actual: Any = None,
+        predicted: Any = None,
+        score: Any = None,
+        count: Any = None,
+        weight: Any = None,
+        by: Any = None,
+        cluster: Any = None,
+    ) -> None:
+        """Add a batch, given as to `evaluate`. Every batch needs the same kinds of column.
+
+        Raises:
+            InputError: The batch is bad whatever comes later. Nothing of it has been added.
+        """
+        is_bare = data is score is count is weight is by is cluster is None
+        if (
+            is_bare
+            and self._takes_any_integers
+            and self._put_off(from_tensor(actual), from_tensor(predicted))
+        ):
+            return
+        options = self._options.with_data(locals())
+        with Data(data) as opened:
+            rows = open_rows(opened, options)
+            recipe = replace(recipe_of(rows, options), options=self._options)
+            self._screen(recipe, rows)
+        with self._lock:  # only for the adding, so that threads count their batches side by side
+            self._add(recipe)
+            self._takes_any_integers = is_bare and not self._listed
+
+    def result(self) -> Evaluation:
+        """The evaluation of all rows so far. More batches may follow."""
+        result: Evaluation = result_of(self._recipe())
+        return result
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .fourfold file. No rule runs until it is loaded, so it may hold any share of the rows."""
+        from fourfold.storage.archive import archive_of
+
+        if not is_saved(path):
+            raise InputError(
+                f"{quote(path)} must end in {SAVED_EXTENSION}. For a report, save the `result()`."
+            )
+        write_whole(target_of(path, ()), [archive_of(self._recipe())])
+
+    def __add__(self, other: Accumulator | int) -> Accumulator:
+        if not isinstance(other, Accumulator) and other != 0:  # 0 is where sum() starts
+            return NotImplemented
+        total = copy(self)
+        if isinstance(other, Accumulator):
+            other = copy(other)
+            total._options = self._options.plus(other._options)
+            if other._total is not None:
+                total._add(replace(other._recipe(), options=total._options))
+        return total
+
+    __radd__ = __add__
+
+    def __copy__(self) -> Accumulator:
+        twin = Accumulator.__new__(Accumulator)
+        with self._lock:
+            self._count_waiting()
+            total = self._total and replace(self._total, merger=self._total.merger.copy())
+            twin.__setstate__(vars(self) | {"_total": total, "_waiting": []})
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            if self._total is not None:
+                self._recipe()  # one summary travels faster than many
+            return vars(copy(self)) | {"_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=RLock())
+
+    def __repr__(self) -> str:
+        with self._lock:
+            self._count_waiting()
+            return f"<Accumulator of {0 if self._total is None else self._total.merger.rows:,} rows>"
+
+    def _add(self, recipe: Recipe) -> None:
+        self._total = RecipeSum.of(recipe) if self._total is None else self._total.plus(recipe)
+
+    def _recipe(self) -> Recipe:
+        with self._lock:
+            self._count_waiting()
+            if self._total is None:
+                raise InputError("There is nothing to evaluate. Add a batch with `update` first.")
+            return self._total.recipe()
+
+    def _put_off(self, actual: Any, predicted: Any) -> bool:
+        """A few integers break no rule, and many such batches are counted in the time of one."""
+        if not (
+            type(actual) is type(predicted) is np.ndarray
+            and actual.dtype.kind == predicted.dtype.kind == "i"
+            and actual.shape == predicted.shape == (actual.size,)
+            and actual.size <= _FEW_ROWS
+        ):
+            return False
+        with self._lock:
+            if not self._takes_any_integers:  # another thread has just reset it
+                return False
+            self._waiting.append((actual.copy(), predicted.copy()))
+            if len(self._waiting) == _MOST_WAITING:
+                self._count_waiting()
+        return True
+
+    def _count_waiting(self) -> None:
+        if self._waiting:
+            actual, predicted = map(np.concatenate, zip(*self._waiting, strict=True))
+            counts = Summary.counted({ACTUAL: encode(actual), PREDICTED: encode(predicted)}, [None])
+            self._add(Recipe(counts, Source({}), self._options))
+            self._waiting = []
+
+    def _screen(self, recipe: Recipe, rows: OpenRows) -> None:
+        """Apply now the rules that no later batch could satisfy, so that one bad batch spoils nothing."""
+        summary, missing, listed = recipe.summary, self._options.missing, self._listed
+        has_gaps = summary.unscored() is not None
+        for role, (values, order) in summary.vocabularies.items():
+            if type(values) is not range and role.kind not in ("pattern", "margin"):
+                # A list of tensors would keep them all alive, each as a class of its own.
+                summary.vocabularies[role] = own = Vocabulary([*map(_settled, values)], order)
+                has_gaps |= role == PREDICTED and None in map(key_of, own.values)
+        has_unlisted = listed and not listed.issuperset(map(key_of, summary.vocabularies[ACTUAL].values))
+        if not (has_gaps or has_unlisted):
+            return
+        columns = Columns(summary.without_scores(mark_unscored=True), recipe.source, locate=rows.first_row)
+        unknown = {key for key in columns.occurring(ACTUAL) if key is None or caseless(key) in NA_WORDS}
+        columns.leave_out(ACTUAL, unknown)
+        if missing is None:
+            for role in [*columns.predictions, *columns.counts.codes.keys() & {UNSCORED}]:
+                rules.settle_missing(columns, role, None)
+        if listed:
+            known = {*map(caseless, listed)}
+            refuse_unlisted(
+                columns, {key for key in columns.occurring(ACTUAL) if caseless(key_of(key)) not in known}
+            )
+
+
+def _settled(value: Any) -> Any:
+    value = plain(value)
+    return None if value != value else value  # NaN is not equal to the NaN of another batch

@@ -1,0 +1,135 @@
+"""From rows that several models have answered to a comparison."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fourfold.analysis.prepare import goal_of
+from fourfold.analysis.rereading import first_changed_rows
+from fourfold.arrays import Array
+from fourfold.entrances.road import recipe_of
+from fourfold.errors import InputError
+from fourfold.inputs.origin import Origin, stamps_of
+from fourfold.inputs.request import Request, refuse_threshold
+from fourfold.inputs.roles import ACTUAL, Role
+from fourfold.inputs.rows import as_frame, is_name
+from fourfold.inputs.source import Data, OpenRows
+from fourfold.options import Options
+from fourfold.results.comparison import Comparison
+from fourfold.tasks.task import Task
+from fourfold.wording import listing
+
+MAX_MODELS = 200
+
+
+def compare(
+    data: Any = None,
+    *,
+    actual: Any = None,
+    predicted: Any = None,
+    score: Any = None,
+    id: str | None = None,
+    labels: Any = None,
+    positive: Any = None,
+    threshold: float | str | None = None,
+    cost: Any = None,
+    prevalence: Any = None,
+    count: Any = None,
+    weight: Any = None,
+    by: Any = None,
+    cluster: Any = None,
+    missing: str | None = None,
+    case: str | None = None,
+    na: str | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    max_scores: int | None = None,
+) -> Comparison:
+    """Compare two or more models on the same rows. The first is the baseline.
+
+    Args:
+        data: As for `evaluate`. With `id=`, a list of files or frames, or a mapping from each model's
+            name to its own.
+        predicted: A list of columns, one for each model, or a mapping from each model's name to its column.
+        score: The same for scores. With both, lists pair up by position and mappings by name.
+        id: The column that matches the rows of separate files.
+
+    The other options are those of `evaluate`, and hold for every model.
+    """
+    options = Options.among(locals())
+    goal_of(options)
+    if id is not None:
+        from fourfold.inputs.joining import join_by_id
+
+        models, rows, origin, ids = join_by_id(data, options)
+        return _comparison(rows, options, models, origin, ids)
+    columns = _models(predicted, score)
+    request = _request(columns, options)
+    with Data(data, sheet, encoding) as opened:
+        found_at = None if data is None else Origin(data, request, sheet, encoding, stamps_of(opened))
+        return _comparison(opened.open(request), options, list(columns), found_at)
+
+
+def _comparison(
+    rows: OpenRows, options: Options, models: list[str], origin: Origin | None, ids: Array | None = None
+) -> Comparison:
+    analysis = Task().analyse(recipe_of(rows, options, models), rows)
+    if origin is not None:
+        analysis = analysis.with_origin(origin)
+        analysis.changed = first_changed_rows(analysis, rows, ids)
+    return Comparison(analysis)
+
+
+def _request(models: dict[str, dict[str, Any]], options: Options) -> Request:
+    if all("predicted" in own for own in models.values()):
+        refuse_threshold(options)
+    request = Request({ACTUAL: options.actual}).add_shared(options)
+    for number, own in enumerate(models.values()):
+        if "predicted" in own:
+            request.given[Role("predicted", number)] = own["predicted"]
+        if "score" in own:
+            request.add_score(Role("score", number), own["score"], options.labels)
+    return request
+
+
+def _models(predicted: Any, score: Any) -> dict[str, dict[str, Any]]:
+    """Each model's `predicted` and `score`, by its name."""
+    given = {
+        option: _named(option, each)
+        for option, each in (("predicted", predicted), ("score", score))
+        if each is not None
+    }
+    if len(given) == 2 and not (isinstance(predicted, Mapping) and isinstance(score, Mapping)):
+        if len(given["predicted"]) != len(given["score"]):
+            raise InputError(
+                "With both `predicted=` and `score=`, each model needs one of each, in the same order. "
+                "In Python, mappings by the models' names may leave some out."
+            )
+        given["score"] = dict(zip(given["predicted"], given["score"].values(), strict=True))
+    models: dict[str, dict[str, Any]] = {}
+    for option, columns in given.items():
+        for name, column in columns.items():
+            models.setdefault(name, {})[option] = column
+    if not 2 <= len(models) <= MAX_MODELS:
+        raise InputError(
+            f"A comparison needs from 2 to {MAX_MODELS} models, not {len(models):,}. Name each one's column "
+            "with `predicted=` or `score=`, or match the rows of one file for each with `id=`."
+        )
+    return models
+
+
+def _named(option: str, columns: Any) -> dict[str, Any]:
+    if is_name(columns):
+        return {str(columns): columns}
+    if (frame := as_frame(columns)) is not None:
+        names, columns = frame[0], [*map(frame[1], range(len(frame[0])))]
+    elif isinstance(columns, list | tuple) and all(
+        isinstance(c, str) or hasattr(c, "__len__") for c in columns
+    ):
+        names = [each if isinstance(each, str) else f"model {at + 1}" for at, each in enumerate(columns)]
+    else:
+        raise InputError(f"`{option}=` needs a column for each model: a list, or a mapping from their names.")
+    if len(set(names)) < len(names):
+        raise InputError(f"`{option}=` names a model twice: {listing(names, 20)}.")
+    return dict(zip(names, columns, strict=True))

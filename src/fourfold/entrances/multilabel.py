@@ -1,0 +1,46 @@
+"""From rows with several labels each to their evaluation."""
+
+from typing import Any
+
+from fourfold.entrances.road import evaluate_data
+from fourfold.options import Options
+from fourfold.results.multilabel import Multilabel
+from fourfold.tasks.multilabel import MultilabelTask
+
+
+def multilabel(
+    data: Any = None,
+    *,
+    actual: Any = None,
+    predicted: Any = None,
+    labels: Any = None,
+    by: Any = None,
+    separator: str | None = None,
+    missing: str | None = None,
+    case: str | None = None,
+    na: str | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+) -> Multilabel:
+    """Evaluate a classifier that gives each row any number of labels.
+
+    Args:
+        data: A file, a pattern of files, a list of files, "-" for standard input, or a frame. Leave it
+            out to pass the columns themselves.
+        actual: Each row's true labels: a column of lists, sets or text such as "cat;dog", or an indicator
+            matrix. With `data`, a column's name, or a pattern such as "true_*" for a matrix's columns.
+        predicted: The model's labels, in any of the same forms.
+        labels: The labels, in order. They name the columns of a matrix that has no names.
+        by: A column, or a list of them, whose groups are also evaluated one by one.
+        separator: What parts the labels in a cell of text. A semicolon, a bar or a comma is found.
+        missing: Whether a row without a list is "empty", which is having no labels, or one to "drop".
+
+    The other options are those of `evaluate`.
+
+    Raises:
+        InputError: The data or an option is bad or ambiguous. The message says what settles it.
+    """
+    result: Multilabel = evaluate_data(data, Options.among(locals(), task=MultilabelTask.name))
+    return result

@@ -1,0 +1,74 @@
+"""The part that a column plays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypeAlias
+
+Kind: TypeAlias = Literal[
+    "actual",
+    "predicted",
+    "score",
+    "count",
+    "weight",
+    "group",
+    "cluster",
+    "id",
+    "unit",  # the numbered row, image or sentence that an entry is part of
+    # These are worked out from the scores.
+    "unscored",  # whether a score is missing
+    "pattern",  # for score columns that are binned one by one, what only the whole row can tell
+    "margin",  # and which of those columns an entry's score is from
+]
+
+
+class Role(NamedTuple):
+    kind: Kind
+    model: int | None = None  # in a comparison, whose predictions or scores it is
+    column: int | None = None  # which of several, such as the scores of the classes or the columns of `by=`
+
+    @property
+    def name(self) -> str:
+        """As in `predicted_1`, `group_0` or `score_1_c0`. It is for queries and output, and is not parsed."""
+        name = self.kind if self.model is None else f"{self.kind}_{self.model}"
+        if self.column is None:
+            return name
+        return f"{name}_{self.column}" if self.kind == "group" else f"{name}_c{self.column}"
+
+    @property
+    def option(self) -> str:
+        """The option that sets it."""
+        return "by" if self.kind == "group" else self.kind
+
+    @property
+    def holds_numbers(self) -> bool:
+        return self.kind in ("score", "count", "weight")
+
+    @property
+    def holds_classes(self) -> bool:
+        return self.kind in ("actual", "predicted")
+
+    @property
+    def whole(self) -> Role:
+        """The role that all of its columns play together."""
+        return Role(self.kind, self.model)
+
+
+ACTUAL, PREDICTED, SCORE = Role("actual"), Role("predicted"), Role("score")
+COUNT, WEIGHT = AMOUNTS = Role("count"), Role("weight")
+GROUP, CLUSTER, ID, UNIT = Role("group"), Role("cluster"), Role("id"), Role("unit")
+UNSCORED, MARGIN = Role("unscored"), Role("margin")
+CELL = (ACTUAL, PREDICTED)
+
+
+def by_model(roles: Iterable[Role]) -> dict[Role, list[Role]]:
+    """The score columns among these roles, under the role of each model's whole score."""
+    columns: dict[Role, list[Role]] = {}
+    for role in roles:
+        if role.kind == "score":
+            columns.setdefault(role.whole, []).append(role)
+    return columns
+
+
+def names_of(roles: Iterable[Role]) -> list[str]:
+    return [role.name for role in roles]

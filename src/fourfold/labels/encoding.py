@@ -1,0 +1,135 @@
+"""What the input rules made of each raw value. A result keeps it, so the rules never need to run again."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.arrays import Array, Ints, Mask
+from fourfold.inputs.roles import ACTUAL, CLUSTER, GROUP, MARGIN, SCORE, UNIT, Role
+from fourfold.labels.classes import Classes
+from fourfold.labels.grouping import Grouping
+from fourfold.spelling import key_as_typed
+from fourfold.summaries.summary import CODE, Summary
+
+LEFT_OUT = -1
+
+
+class Lookup(NamedTuple):
+    """The class, cluster or rank among groups of each raw value of one role, or `LEFT_OUT`."""
+
+    values: Sequence[Any]
+    positions: Ints
+
+    def table_for(self, values: Sequence[Any]) -> Ints:
+        """The positions of another list of raw values. One that the rules never saw is left out."""
+        if values is self.values:
+            return self.positions
+        known = dict(zip(self.values, self.positions.tolist(), strict=True))
+        if any(value not in known for value in values):  # as when a file is read again in other types
+            by_key = {key_as_typed(value): position for value, position in known.items()}
+            known |= {v: by_key.get(key_as_typed(v), LEFT_OUT) for v in values if v not in known}
+        return np.array([known[value] for value in values], CODE)
+
+
+@dataclass(slots=True)
+class Encoding:
+    classes: Classes
+    lookups: dict[Role, Lookup]  # empty if the raw values are consecutive integers, which are the classes
+    notes: list[str]
+    left_out: int = 0  # rows
+    groups: Grouping | None = None
+    drops_unscored: bool = False  # whether a row that lacks a score is left out, and not counted as wrong
+    # For each model, the raw column of each class that has a score, in class order.
+    score_columns: dict[Role, dict[int, int]] = field(default_factory=dict)
+
+    def apply(self, summary: Summary) -> Summary:
+        """The entries that are kept, by class, group and cluster, with their scores in class order."""
+        return self.apply_with_mask(summary)[0]
+
+    def apply_with_mask(self, summary: Summary) -> tuple[Summary, Mask | None]:
+        """Also says which entries are kept; None stands for all."""
+        codes, conditions = {}, []
+        for role, raw in summary.codes.items():
+            table = self._table(role, summary)
+            codes[CLUSTER if role == UNIT else role] = raw if table is None else table.take(raw)
+            if table is not None and table.min(initial=0) == LEFT_OUT:
+                conditions.append(codes[role] != LEFT_OUT)
+        if self.groups is not None:
+            codes[GROUP] = self.groups.number({role: codes.pop(role) for role in self.groups.lookup})
+        if summary.amount is not None:
+            conditions.append(summary.amount > 0)
+        for role in self.score_columns:
+            if (unscored := summary.unscored(role)) is not None:
+                codes[Role("unscored", role.model)] = unscored.view(np.uint8)
+                conditions += [~unscored] if self.drops_unscored else []
+
+        encoded = replace(summary, codes=codes)
+        if MARGIN not in codes:
+            encoded.scores = {role: self._in_class_order(encoded, role) for role in self.score_columns}
+        kept = np.logical_and.reduce(conditions) if conditions else None
+        return (encoded, None) if kept is None or kept.all() else (encoded.take(kept), kept)
+
+    def positions_of(self, role: Role, values: Sequence[Any]) -> Ints:
+        """Of some raw values of a role."""
+        lookup = self.lookups.get(role) or Lookup(self.classes.keys, np.arange(len(self.classes.keys)))
+        return lookup.table_for(values).astype(CODE, copy=False)
+
+    def margins(self, encoded: Summary, role: Role) -> Summary:
+        """One model's part of scores that were binned column by column, with classes as its `MARGIN`."""
+        names = encoded.score_classes[role] or [""]
+        positions = {
+            (role.model, names[column]): position for position, column in self.score_columns[role].items()
+        }
+        table = np.array([positions.get(value, LEFT_OUT) for value in encoded.vocabularies[MARGIN].values])
+        own = encoded.with_codes({MARGIN: table[encoded.codes[MARGIN]]})
+        own = own.take(own.codes[MARGIN] != LEFT_OUT)
+        own.scores = {role: _with_worst_scores(own.scores[SCORE], own.codes[MARGIN][None], own, role)}
+        return own
+
+    def against_rest(self) -> Encoding:
+        """With two classes: all but the positive one, and the positive one, whose score alone is kept."""
+        classes, moves = self.classes.against_rest()
+        new_positions = np.array([*moves, len(classes.labels), LEFT_OUT], CODE)  # the last is at index -1
+        lookups = {
+            role: lookup._replace(positions=new_positions[lookup.positions]) if role.holds_classes else lookup
+            for role, lookup in self.lookups.items()
+        }
+        assert self.classes.positive is not None
+        score_columns = {
+            role: {1: columns[self.classes.positive]} for role, columns in self.score_columns.items()
+        }
+        return replace(self, classes=classes, lookups=lookups, score_columns=score_columns)
+
+    def _table(self, role: Role, summary: Summary) -> Ints | None:
+        """The new code for each of a role's codes; None if they stay as they are."""
+        if role not in self.lookups and not role.holds_classes:
+            return None
+        table = self.positions_of(role, summary.vocabularies[role].values)
+        return None if (table == np.arange(len(table))).all() else table
+
+    def _in_class_order(self, encoded: Summary, role: Role) -> Array:
+        block, columns = encoded.scores[role], self.score_columns[role]
+        if list(columns.values()) != list(range(len(block))):
+            block = block[list(columns.values())]
+        return _with_worst_scores(block, np.array(list(columns))[:, None], encoded, role)
+
+
+def _with_worst_scores(block: Array, scored_class: Ints, encoded: Summary, role: Role) -> Array:
+    """A row that lacks a score gets the lowest there is for its own class, and the highest for others."""
+    unscored = encoded.codes.get(Role("unscored", role.model))
+    if unscored is None:
+        return block
+    worst = np.where(encoded.codes[ACTUAL] == scored_class, -np.inf, np.inf).astype(block.dtype)
+    return np.where(unscored, worst, block)
+
+
+def moved(entries: Summary, moves: Sequence[int], size: int) -> Summary:
+    """With each class as the one of `size` new classes that it goes into."""
+    new_positions = np.array([*moves, size], CODE)
+    return entries.with_codes(
+        {role: new_positions[own] for role, own in entries.codes.items() if role.holds_classes}
+    )

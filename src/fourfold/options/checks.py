@@ -1,0 +1,81 @@
+"""What can be checked about an option without any data. Each function returns the value to keep."""
+
+import math
+from collections.abc import Set
+from copy import deepcopy
+from numbers import Integral, Real
+from typing import Any
+
+from fourfold.containers import from_tensor
+from fourfold.errors import InputError
+from fourfold.spelling import key_as_typed, plain
+from fourfold.wording import quote
+
+FEWEST_SCORES = 1000
+FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 100_000
+
+
+def labels(value: Any) -> list[Any]:
+    if isinstance(value, str | bytes | Set) or not hasattr(value, "__iter__"):
+        raise InputError(f"`labels=` must be a list of classes in order, not {quote(value)}.")
+    listed = [plain(label) for label in from_tensor(value)]
+    if not listed:
+        raise InputError("`labels=` is empty.")
+    seen = set()
+    for label in listed:
+        key = key_as_typed(label)
+        if key is None:
+            raise InputError("`labels=` holds a blank.")
+        if key in seen:
+            raise InputError(f"`labels=` holds {quote(label)} twice.")
+        seen.add(key)
+    return listed
+
+
+def threshold(value: Any) -> float | str:
+    """Text is a goal, which only the catalogue of metrics can check."""
+    if isinstance(value, str):
+        return value
+    number = value.item() if getattr(value, "shape", None) == () else value
+    if isinstance(number, bool) or not isinstance(number, Real) or math.isnan(number):
+        raise InputError(f"`threshold=` must be a number or a goal such as 'f1', not {quote(number)}.")
+    return number if isinstance(number, int) else float(number)
+
+
+def prevalence(value: Any) -> Any:
+    """A copy, as a dictionary if it is a pandas series or another mapping."""
+    return deepcopy(dict(value.items()) if hasattr(value, "items") else value)
+
+
+def level(value: Any) -> Any:
+    if not (type(value) is float or isinstance(value, Real)) or not 0 < float(value) < 1:
+        raise InputError(f"`level=` must lie between 0 and 1, such as 0.95, not {quote(value)}.")
+    return value
+
+
+def seed(value: Any) -> Any:
+    if not isinstance(value, Integral) or int(value) < 0:
+        raise InputError(f"`seed=` must be a whole number from 0 up, not {quote(value)}.")
+    return value
+
+
+def resamples(value: Any) -> Any:
+    if not (isinstance(value, Integral) and FEWEST_RESAMPLES <= int(value) <= MOST_RESAMPLES):
+        raise InputError(
+            f"`resamples=` must be from {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,}, not {quote(value)}."
+        )
+    return value
+
+
+def max_scores(value: Any) -> Any:
+    if not (isinstance(value, Integral) and int(value) >= FEWEST_SCORES):
+        raise InputError(
+            f"`max_scores=` must be a whole number from {FEWEST_SCORES:,} up, not {quote(value)}."
+        )
+    return value
+
+
+def separator(value: Any) -> str:
+    if not (isinstance(value, str) and value):
+        raise InputError(f"`separator=` must be text, such as ';', not {quote(value)}.")
+    return value

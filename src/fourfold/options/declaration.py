@@ -1,0 +1,45 @@
+"""What is known about one option."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from fourfold.wording import require_choice
+
+# The headings in --help. Options under the first two say where the rows are, so no result keeps them.
+COLUMNS, READING, CLASSES, STATISTICS = "Columns", "Reading the file", "Classes", "Statistics"
+
+
+@dataclass(frozen=True)
+class Option:
+    section: str
+    help: str  # for the command
+    default: Any = None
+    choices: Mapping[str, str] = field(default_factory=dict)  # each value, with its wording on the page
+    check: Callable[[Any], Any] | None = None  # refuses a bad value, and returns a good one as it is kept
+    from_text: Callable[[str, str], Any] | None = None  # takes the option's name and what was typed
+    metavar: str | None = None
+    repeats: bool = False  # whether the command takes it several times
+    title: str = ""  # on the local page, which has no field for an option without one
+    hint: str = ""  # under that field
+    agrees: Callable[[Any, Any], bool] = operator.eq  # whether results with these two values can be added
+    of_sum: Callable[[Any, Any], Any] = lambda first, second: first  # the value that their sum then has
+    variants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by entrance, what differs there
+
+    @property
+    def is_saved(self) -> bool:
+        return self.section not in (COLUMNS, READING)
+
+    def at(self, entrance: str | None) -> Option:
+        """The declaration as it holds for one entrance, such as "compare"."""
+        if entrance is None or entrance not in self.variants:
+            return self
+        return replace(self, **self.variants[entrance])
+
+    def checked(self, name: str, value: Any) -> Any:
+        if self.choices:
+            require_choice(name, value, tuple(self.choices))
+        return value if self.check is None else self.check(value)

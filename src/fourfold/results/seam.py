@@ -1,0 +1,38 @@
+"""The one way from results to views. Views import results, so results know them only by this protocol."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol, cast
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.axes import Axes
+
+
+class Views(Protocol):
+    def text(self, subject: Any) -> str: ...
+
+    def notebook_html(self, subject: Any) -> str: ...
+
+    def document(self, result: Any) -> dict[str, Any]: ...
+
+    def frame(self, result: Any) -> pl.DataFrame: ...
+
+    def plot(self, result: Any, kind: str | None, ax: Axes | None, options: Mapping[str, Any]) -> Axes: ...
+
+    def save(
+        self,
+        result: Any,
+        path: str | os.PathLike[str],
+        show: Sequence[str],
+        plot: str | None,
+        options: Mapping[str, Any],
+    ) -> None: ...
+
+
+def views() -> Views:
+    """They load on first use, so a program that only reads numbers never pays for them."""
+    return cast(Views, import_module("fourfold.views.presenter"))

@@ -1,0 +1,54 @@
+"""What views need to know of an evaluation besides its numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from fourfold.analysis.decisions import TopClass
+from fourfold.analysis.predictions import Predictions
+from fourfold.analysis.refitted import RefittedPredictions, Scheme
+from fourfold.arrays import Array, Floats
+from fourfold.inputs.roles import CLUSTER
+from fourfold.labels.classes import Classes
+from fourfold.metrics.outcomes import Outcomes
+
+
+@dataclass(frozen=True)
+class Traits:
+    classes: Classes
+    totals: Floats  # the weight of each actual class
+    outcomes: Outcomes | None  # each class's TP, FP, FN and TN; None for scores alone
+    cell_rows: Array | None  # the rows in each of the matrix's cells that is not empty
+    no_matrix: str  # the reason, if there is none
+    has_row_count: bool  # false for a table of shares
+    is_clustered: bool
+    has_costs: bool
+    has_invalid_answers: bool
+    answers_with_top_class: bool
+    scored_classes: list[int]  # the positions of those that have a score
+    score_count: int  # how many scores are held
+    is_binned: bool
+    not_probabilities: str | None  # the reason, if there are scores and they are not
+    scheme: Scheme | None  # how a validation's predictions were made
+
+    @classmethod
+    def of(cls, predictions: Predictions) -> Traits:
+        scores = predictions.scores
+        table = None if predictions.decision is None else predictions.table
+        return cls(
+            classes=predictions.classes,
+            totals=predictions.totals,
+            outcomes=predictions.outcomes,
+            cell_rows=None if table is None else table.filled(table.rows),
+            no_matrix=predictions.no_answers,
+            has_row_count=not predictions.no_intervals,
+            is_clustered=CLUSTER in predictions.entries.codes,
+            has_costs=predictions.costs is not None,
+            has_invalid_answers=predictions.has_invalid_answers,
+            answers_with_top_class=isinstance(predictions.decision, TopClass),
+            scored_classes=[] if scores is None else list(scores.columns),
+            score_count=0 if scores is None else scores.block.size,
+            is_binned=scores is not None and scores.bins is not None,
+            not_probabilities=None if scores is None else scores.not_probabilities,
+            scheme=predictions.scheme if isinstance(predictions, RefittedPredictions) else None,
+        )

@@ -1,0 +1,1 @@
+"""Saving and loading results. Old versions of the format are known only here."""

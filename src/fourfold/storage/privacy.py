@@ -1,0 +1,56 @@
+"""What a saved summary must not give away: free-text answers, and the order of the rows."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fourfold.analysis.recipe import Recipe
+from fourfold.inputs.coded import Coded
+from fourfold.inputs.roles import ACTUAL, CELL, UNIT, Role
+from fourfold.labels.digests import Digest, private_answers
+from fourfold.spelling import plain
+from fourfold.summaries.summary import Summary
+
+
+def shareable(recipe: Recipe) -> Summary:
+    """Its summary, with digests for private answers, and with values and entries in sorted order."""
+    summary = recipe.summary
+    columns = {role: summary.column(role).used() for role in summary.codes}
+    if digests := _digests(columns, recipe):
+        for role, column in columns.items():
+            if role.holds_classes:
+                order = column.order and [digests.get(level, level) for level in column.order]
+                columns[role] = Coded(
+                    [digests.get(value, value) for value in column.values], column.codes, order
+                )
+    # Units have no names but their numbers, by which other results on the same rows know them.
+    columns = {role: column if role == UNIT else _in_sorted_order(column) for role, column in columns.items()}
+    if not summary.scores:
+        return Summary.counted(columns, summary.amounts)
+    recoded = Summary.of_columns(columns)
+    return replace(summary, codes=recoded.codes, vocabularies=recoded.vocabularies).compacted()
+
+
+def _digests(columns: dict[Role, Coded], recipe: Recipe) -> dict[Any, Digest]:
+    options = recipe.options
+    answers = [
+        value for role, column in columns.items() if role.kind == "predicted" for value in column.values
+    ]
+    if options.labels:  # a categorical may list answers that are in no row of this share
+        answers += [
+            level for role, column in columns.items() if role.holds_classes for level in column.order or ()
+        ]
+    classes = [*columns[ACTUAL].values, *(options.labels or ()), options.positive, *recipe.mentioned]
+    if UNIT in columns:  # the columns of an indicator matrix are labels, whether they occur or not
+        classes += [name for role in CELL for name in columns[role].order or ()]
+    return private_answers(answers, classes, bool(options.labels))
+
+
+def _in_sorted_order(column: Coded) -> Coded:
+    """Values are numbered as they first appear, which would tell the order of the rows."""
+    values = [*map(plain, column.values)]
+    sort_keys = [(type(value).__name__, value if type(value) is int else str(value)) for value in values]
+    order = sorted(range(len(values)), key=sort_keys.__getitem__)
+    new_codes = np.argsort(order).astype(np.min_scalar_type(len(values)))
+    return Coded([values[at] for at in order], new_codes[column.codes], column.order)

@@ -1,0 +1,227 @@
+"""The summary: all that is kept of the rows. Summaries of different rows can be added."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.arrays import Array, Floats, Ints, Mask
+from fourfold.errors import InputError
+from fourfold.inputs.coded import Coded
+from fourfold.inputs.roles import GROUP, MARGIN, UNSCORED, Role
+from fourfold.inputs.threads import map_large
+from fourfold.summaries.bins import Bins
+from fourfold.summaries.keys import Amounts, Expand, sum_cells
+from fourfold.summaries.sorting import argsort
+
+CODE = np.dtype(np.int32)
+_MOST_ROWS = 1e18  # which are added as 64-bit integers
+
+
+class Vocabulary(NamedTuple):
+    """What a role's codes stand for: code i is `values[i]`, as it was read. Some values may be unused."""
+
+    values: Sequence[Any]
+    order: Sequence[Any] | None = None  # the levels of an ordered categorical, or a matrix's columns
+
+
+@dataclass(eq=False)
+class Summary:
+    """A table of entries. An entry stands for one row, or for many that agree in every code and score.
+
+    As it is read, its codes point into `vocabularies`. Once the input rules have encoded it, they are the
+    positions of classes, groups and clusters.
+    """
+
+    codes: dict[Role, Ints]  # always of the type `CODE`
+    rows: Array | None = None  # None if each entry is one row
+    weight: Floats | None = None  # the sum of the rows' weights, if they have any
+    squares: Floats | None = None  # the sum of their squares
+    scores: dict[Role, Array] = field(default_factory=dict)  # each model's, shaped (column, entry)
+    vocabularies: dict[Role, Vocabulary] = field(default_factory=dict)
+    # What each model's score columns are named for; None for a single score.
+    score_classes: dict[Role, list[str] | None] = field(default_factory=dict)
+    bins: Bins | None = None  # None while the scores are exact
+    bfloat16: frozenset[Role] = frozenset()  # the scores that came in that precision
+
+    def __post_init__(self) -> None:
+        for role, codes in self.codes.items():
+            if codes.dtype != CODE:
+                self.codes[role] = codes.astype(CODE)
+
+    @classmethod
+    def of_columns(cls, columns: Mapping[Role, Coded], *amounts: Array | None) -> Summary:
+        """One entry for each row of these columns, with any `rows`, `weight` and `squares`."""
+        summary = cls({role: column.codes.astype(CODE) for role, column in columns.items()}, *amounts)  # type: ignore[arg-type]
+        summary.vocabularies = {role: Vocabulary(each.values, each.order) for role, each in columns.items()}
+        return summary
+
+    @classmethod
+    def counted(
+        cls, columns: Mapping[Role, Coded], amounts: Amounts, expand: Expand | None = None
+    ) -> Summary:
+        """One entry for each combination of values that occurs. The amounts are as for `sum_cells`."""
+        codes = [column.codes for column in columns.values()]
+        sizes = [len(column.values) for column in columns.values()]
+        found, (rows, *weights) = sum_cells(codes, sizes, amounts, expand)
+        if amounts[0] is not None and rows.sum(dtype=float) > _MOST_ROWS:
+            raise InputError(f"The counts add up to more than {_MOST_ROWS:g}. Other amounts go in `weight=`.")
+        cells = {
+            role: Coded(column.values, own, column.order).used()
+            for (role, column), own in zip(columns.items(), found, strict=True)
+        }
+        return cls.of_columns(cells, rows.astype(np.int64, copy=False), *weights)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.codes.values())))
+
+    @property
+    def amount(self) -> Array | None:
+        """What each entry adds to a matrix; None if that is 1."""
+        return self.rows if self.weight is None else self.weight
+
+    @property
+    def variance(self) -> Array | None:
+        """Of each entry's amount, were the number of rows random too; None if that is 1."""
+        return self.rows if self.squares is None else self.squares
+
+    @property
+    def amounts(self) -> list[Array | None]:
+        """What is summed when entries become one."""
+        return [self.rows] if self.weight is None else [self.rows, self.weight, self.squares]
+
+    def filled(self, amounts: Array | None) -> Array:
+        return np.ones(len(self)) if amounts is None else amounts
+
+    def column(self, role: Role) -> Coded:
+        values, order = self.vocabularies[role]
+        return Coded(values, self.codes[role], order)
+
+    @property
+    def score_columns(self) -> int:
+        """How many scores a row has, of all models together."""
+        return sum(len(names or [None]) for names in self.score_classes.values())
+
+    @cached_property
+    def score_ranges(self) -> dict[Role, tuple[float, float]]:
+        """The least and the greatest score of each model; NaN if one is missing."""
+        return {role: score_range(block) for role, block in self.scores.items()}
+
+    def unscored(self, role: Role | None = None) -> Mask | None:
+        """The entries that lack a score of this model, or of any. None if there are none."""
+        gaps: list[Any] = []
+        for each in self.score_classes if role is None else [role]:
+            if MARGIN in self.codes:
+                pattern = Role("pattern", each.model)
+                has_no_top = np.array([not top for top, *_ in self.vocabularies[pattern].values], bool)
+                gaps.append(has_no_top[self.codes[pattern]])
+            elif np.isnan(self.score_ranges[each][0]):
+                gaps.append(np.isnan(self.scores[each]).any(axis=0))
+        return np.logical_or.reduce(gaps) if any(gap.any() for gap in gaps) else None
+
+    def with_codes(self, codes: Mapping[Role, Ints]) -> Summary:
+        """With these codes added, or in place of the present ones."""
+        return replace(self, codes={**self.codes, **codes})
+
+    def take(self, index: Array) -> Summary:
+        rows, weight, squares = (
+            None if a is None else a[index] for a in (self.rows, self.weight, self.squares)
+        )
+        codes = {role: each[index] for role, each in self.codes.items()}
+        scores = {role: block[:, index] for role, block in self.scores.items()}
+        return replace(self, codes=codes, rows=rows, weight=weight, squares=squares, scores=scores)
+
+    def of_group(self, group: int) -> Summary:
+        order, starts = self._by_group
+        return self.take(order[starts[group] : starts[group + 1]])
+
+    def each_row_once(self) -> Summary:
+        """Score columns that were binned one by one each have all the rows, so this keeps one of them."""
+        if MARGIN not in self.codes or not len(self):
+            return self
+        return self.take(self.codes[MARGIN] == self.codes[MARGIN][0])
+
+    def scaled(self, share: Floats) -> Summary:
+        """With this share of each entry's rows."""
+        weight, squares = (None if each is None else each * share for each in (self.weight, self.squares))
+        return replace(self, rows=self.filled(self.rows) * share, weight=weight, squares=squares)
+
+    def cells(self, roles: Iterable[Role]) -> Summary:
+        """An encoded summary added up by those of these roles that it has, in order."""
+        codes = {role: self.codes[role] for role in roles if role in self.codes}
+        sizes = [int(column.max(initial=0)) + 1 for column in codes.values()]
+        found, (rows, *weights) = sum_cells(list(codes.values()), sizes, self.amounts)
+        rows = rows if self.rows is None else rows.astype(self.rows.dtype, copy=False)
+        return Summary(dict(zip(codes, found, strict=True)), rows, *weights)  # type: ignore[arg-type]
+
+    def without_scores(self, *, mark_unscored: bool = False) -> Summary:
+        """The counts of the labels. If marked, the rows that lack a score have entries of their own."""
+        if not self.scores:
+            return self
+        once = self.each_row_once()
+        columns = {role: once.column(role) for role in once.codes if role.kind not in ("pattern", "margin")}
+        if mark_unscored and (unscored := once.unscored()) is not None:
+            columns[UNSCORED] = Coded((False, True), unscored.view(np.uint8))
+        return Summary.counted(columns, once.amounts)
+
+    def compacted(self) -> Summary:
+        """Equal entries as one, in an order that does not depend on that of the rows."""
+        if not any(np.isnan(low) for low, _ in self.score_ranges.values()):
+            return self._compacted()
+        # NaN equals nothing, so while entries are compared, a code stands for it. A row that lacks one of a
+        # model's scores then lacks them all.
+        gaps: dict[Role, Any] = {role: np.isnan(block).any(axis=0) for role, block in self.scores.items()}
+        scores = {role: np.where(gaps[role], 0, block) for role, block in self.scores.items()}
+        compacted = replace(self, codes=self.codes | gaps, scores=scores)._compacted()
+        for role, block in compacted.scores.items():
+            if (lacking := compacted.codes.pop(role) > 0).any():
+                block[:, lacking] = np.nan
+        return compacted
+
+    def _compacted(self) -> Summary:
+        hashes = np.zeros(len(self), np.uint64)
+        for column in self._identity():
+            hashes ^= np.add(column, 0, dtype=float).view(np.uint64)  # adding 0 makes -0.0 plain
+            hashes ^= hashes >> np.uint64(29)
+            hashes *= np.uint64(0x9E3779B97F4A7C15)
+        ordered = self.take(argsort(hashes))
+        differs = np.zeros(max(len(self) - 1, 0), bool)
+        for column in ordered._identity():
+            differs |= column[1:] != column[:-1]
+        if differs.all():
+            return ordered
+        starts = np.flatnonzero(np.append(True, differs))
+        merged = ordered.take(starts)
+        merged.rows = np.add.reduceat(
+            np.ones(len(self), np.int64) if ordered.rows is None else ordered.rows, starts
+        )
+        if ordered.weight is not None and ordered.squares is not None:
+            merged.weight = np.add.reduceat(ordered.weight, starts)
+            merged.squares = np.add.reduceat(ordered.squares, starts)
+        return merged
+
+    def _identity(self) -> list[Array]:
+        """The columns in which equal entries agree.
+
+        Rows of no weight stay apart, since folds and resamples deal rows, and must not deal those.
+        """
+        columns = [*self.codes.values(), *(column for block in self.scores.values() for column in block)]
+        return columns if self.weight is None else [self.weight == 0, *columns]
+
+    @cached_property
+    def _by_group(self) -> tuple[Ints, Ints]:
+        """The entries in group order, and where each group starts."""
+        sizes = np.bincount(self.codes[GROUP])
+        order = self.codes[GROUP].astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")
+        return order, np.append(0, sizes.cumsum())
+
+
+def score_range(block: Array) -> tuple[float, float]:
+    if not block.size:
+        return 0, 0
+    low, high = map_large(lambda find: float(find(block)), (np.min, np.max), block[0])
+    return low, high

@@ -1,0 +1,190 @@
+"""The input rules, for rows that have several labels each."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fourfold.arrays import Mask
+from fourfold.errors import InputError
+from fourfold.inputs.coded import Coded
+from fourfold.inputs.roles import ACTUAL, CELL, GROUP, PREDICTED, UNIT, Role
+from fourfold.inputs.source import Source
+from fourfold.labels import rules
+from fourfold.labels.classes import Classes
+from fourfold.labels.columns import Columns
+from fourfold.labels.digests import Digest, private_answers, shown
+from fourfold.labels.encoding import LEFT_OUT, Encoding, Lookup
+from fourfold.labels.grouping import Grouping
+from fourfold.options import Options
+from fourfold.spelling import in_order, is_fractional, numeric_value, plain, tidy
+from fourfold.summaries.summary import Summary
+from fourfold.tasks.multilabel.lists import flag
+from fourfold.tasks.multilabel.outcomes import LabelOutcomes, indicators
+from fourfold.tasks.multilabel.reading import NO_LIST, missing_lists
+from fourfold.wording import counted, listing, quote
+
+
+def classify_label_lists(
+    summary: Summary, options: Options, source: Source
+) -> tuple[Encoding, Summary, LabelOutcomes]:
+    """The labels; an entry for each row that is kept, with its group; and the outcomes of those rows."""
+    is_kept, notes = _rows_kept(summary, options.missing, source)
+    rows = int(np.count_nonzero(is_kept))
+    if not rows:
+        raise InputError("There is nothing to evaluate: there are no rows, or all were left out.")
+    grouping, each_row = _grouped(summary, is_kept, source)
+    if rows < len(is_kept):
+        summary = summary.take(is_kept[summary.codes[UNIT]])
+        summary = summary.with_codes({UNIT: (is_kept.cumsum() - 1)[summary.codes[UNIT]]})
+
+    columns = Columns(_label_counts(summary), source, options.labels)
+    columns.notes += notes
+    classes = _apply_rules(columns, summary, options)
+    lookups, matrices = {}, []
+    for role in CELL:
+        positions = np.array([classes.positions.get(key, LEFT_OUT) for key in columns.keys[role]], np.int32)
+        if _is_matrix(summary, role) and len(np.unique(positions)) < len(positions):  # the last is the blank
+            raise InputError(f"`{role.option}=` has a column without a name, or two columns for one label.")
+        lookups[role] = Lookup(columns.values(role), positions)
+        labels = lookups[role].table_for(summary.vocabularies[role].values).take(summary.codes[role])
+        present = np.flatnonzero(labels != LEFT_OUT)
+        matrices.append(indicators(summary.codes[UNIT][present], labels[present], (rows, len(classes.keys))))
+        if (
+            repeats := int(len(present) if summary.rows is None else summary.rows[present].sum())
+            - matrices[-1].nnz
+        ):
+            repeated = counted(repeats, "label is repeated in its row", "labels are repeated in their rows")
+            columns.notes.append(f"{columns.title(role)}: {repeated}, and counted once.")
+    return (
+        Encoding(classes, lookups, columns.notes, len(is_kept) - rows, grouping),
+        each_row,
+        LabelOutcomes.of(*matrices),
+    )
+
+
+def _is_matrix(summary: Summary, role: Role) -> bool:
+    return summary.vocabularies[role].order is not None
+
+
+def _rows_kept(summary: Summary, missing: str | None, source: Source) -> tuple[Mask, list[str]]:
+    """For each row, whether it is evaluated; and notes on those that lack a list."""
+    is_kept, notes = np.ones(len(summary.vocabularies[UNIT].values), bool), []
+    for role in CELL:
+        code = {value: code for code, value in enumerate(summary.vocabularies[role].values)}.get(NO_LIST)
+        if code is None:
+            continue
+        lacking = summary.codes[UNIT][summary.codes[role] == code]
+        if not (rows := int(np.count_nonzero(is_kept[lacking]))):
+            continue
+        if role == PREDICTED and missing is None:
+            raise missing_lists(source.columns, counted(rows, "row"))
+        subject = counted(
+            rows, f"row has no {role.kind} list and was", f"rows have no {role.kind} list and were"
+        )
+        notes.append(f"{subject} {'read as having no labels' if missing == 'empty' else 'left out'}.")
+        if missing != "empty":
+            is_kept[lacking] = False
+    return is_kept, notes
+
+
+def _grouped(summary: Summary, is_kept: Mask, source: Source) -> tuple[Grouping | None, Summary]:
+    each_row = Summary({UNIT: np.arange(np.count_nonzero(is_kept), dtype=np.int32)})
+    columns = {}
+    for role, (values, order) in summary.vocabularies.items():
+        if role.kind == "group":
+            codes = np.zeros(len(is_kept), np.int32)
+            codes[summary.codes[UNIT]] = summary.codes[role]
+            columns[role] = Coded(values, codes, order).used()
+    grouping = Grouping.of(Summary.of_columns(columns), ~is_kept, source)
+    if grouping is None:
+        return None, each_row
+    ranks = {role: grouping.lookup[role][column.codes[is_kept]] for role, column in columns.items()}
+    return grouping, each_row.with_codes({GROUP: grouping.number(ranks)})
+
+
+def _label_counts(summary: Summary) -> Summary:
+    """How often each raw label occurs. The rules look at pairs, so each is paired with a blank."""
+    labels, counts = {}, []
+    for role in CELL:
+        values, matrix_columns = summary.vocabularies[role]
+        rows: dict[Any, float] = {}
+        for value, count in zip(
+            values, np.bincount(summary.codes[role], summary.rows, len(values)).tolist(), strict=True
+        ):
+            if count and value not in {None, NO_LIST}:
+                rows[value] = rows.get(value, 0) + count
+        labels[role] = [*(rows if matrix_columns is None else matrix_columns), None]
+        counts += [rows.get(label, 0) for label in labels[role][:-1]]
+    actual, predicted = len(labels[ACTUAL]) - 1, len(labels[PREDICTED]) - 1  # which are the blanks' codes
+    columns = {
+        ACTUAL: Coded(labels[ACTUAL], np.append(np.arange(actual), np.full(predicted + 1, actual))),
+        PREDICTED: Coded(labels[PREDICTED], np.append(np.full(actual, predicted), np.arange(predicted + 1))),
+    }
+    return Summary.of_columns(columns, np.array([*counts, 0], np.int64))
+
+
+def _apply_rules(columns: Columns, summary: Summary, options: Options) -> Classes:
+    matrices, listed = [role for role in CELL if _is_matrix(summary, role)], columns.listed
+    if any(type(key) is Digest for key in columns.keys[PREDICTED]):  # from a saved file
+        rules.settle_digests(columns, set(), options.case)
+    if len(matrices) < len(CELL):
+        words = [key for key in columns.everywhere() if type(key) is str]
+        rules.read_na_words(columns, words, options.na, listed)
+        _refuse_other_things(columns, summary)
+    rules.merge_letter_case(columns, options.case, listed)
+    if PREDICTED not in matrices:
+        columns.rename(
+            private_answers(columns.keys[PREDICTED], [*listed, *columns.keys[ACTUAL]], bool(listed))
+        )
+    return _classes(columns, matrices)
+
+
+def _refuse_other_things(columns: Columns, summary: Summary) -> None:
+    """Scores, uneven rows of a matrix, and names against numbers would all pass for wrong labels."""
+    actual, predicted = (columns.occurring(role) - {None} for role in CELL)
+    for role, keys in zip(CELL, (actual, predicted), strict=True):
+        if fractions := {
+            key for key in keys - (actual & predicted) - columns.listed.keys() if is_fractional(key)
+        }:
+            raise columns.refusal(
+                role,
+                fractions,
+                f"fractional numbers, such as {quote(min(fractions, key=str))},",
+                "Compare scores with a threshold first. If these are labels, list them in `labels=`.",
+            )
+        are_flags = bool(keys) and all(flag(key) >= 0 for key in keys)
+        if are_flags and not _is_matrix(summary, role) and _longest_list(summary, role) > 2:
+            raise InputError(f"{columns.title(role)} holds rows of 0 and 1, but they differ in length.")
+    kinds = [{numeric_value(key) is None for key in keys} for keys in (actual, predicted)]
+    if kinds in ([{True}, {False}], [{False}, {True}]) and not predicted <= columns.listed.keys():
+        raise InputError(
+            f"The actual labels are {listing(in_order(actual), 3)}, but the predicted ones are "
+            f"{listing(in_order(predicted), 3)}. Convert one, or name a matrix's columns with `labels=`."
+        )
+
+
+def _longest_list(summary: Summary, role: Role) -> float:
+    is_label = ~summary.column(role).holds({None, NO_LIST})
+    return float(np.bincount(summary.codes[UNIT], summary.filled(summary.rows) * is_label).max())
+
+
+def _classes(columns: Columns, matrices: list[Role]) -> Classes:
+    listed = columns.listed
+    if listed and (outside := columns.occurring(ACTUAL) - listed.keys() - {None}):
+        remedy = "Every actual label must be in `labels=`, which sets the order and never filters."
+        raise columns.refusal(ACTUAL, outside, listing(in_order(outside)), remedy)
+    of_matrices = [key for role in matrices for key in columns.keys[role]]
+    declared = dict.fromkeys(key for key in listed or of_matrices if key is not None)
+    keys = [*declared, *in_order(columns.everywhere() - declared.keys())]
+    if not keys:
+        raise InputError("There is nothing to evaluate: no row has a label.")
+    # A number is text if it came as text, unless a file has only numbers.
+    raws = {key: plain(raw) for role in (PREDICTED, ACTUAL) for raw, key in columns.spellings(role)} | dict(
+        listed
+    )
+    as_read = not columns.source.is_file or any(isinstance(key, str) for key in keys)
+    texts = {key: tidy(raw) for key, raw in raws.items() if as_read and isinstance(raw, str)}
+    names = [shown(key) if isinstance(key, str | Digest) else texts.get(key, key) for key in keys]
+    return Classes(names, keys, listed=bool(declared))

@@ -1,0 +1,67 @@
+"""What a task declares. As it stands here, it is the plain one: rows that have one class each."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from fourfold.analysis.notes import notes_on
+from fourfold.analysis.predictions import Predictions
+from fourfold.analysis.prepare import prepare
+from fourfold.analysis.recipe import Recipe
+from fourfold.analysis.record import Analysis
+from fourfold.inference.question import Method, Question
+from fourfold.inputs.request import Request
+from fourfold.inputs.source import Data, OpenRows
+from fourfold.metrics.catalogue import find_metric
+from fourfold.options import Options
+
+_WITH_POSITIVE = ("recall", "specificity", "precision", "npv", "f1", "accuracy", "balanced_accuracy", "mcc")
+_WITHOUT_POSITIVE = ("accuracy", "balanced_accuracy", "precision", "f1", "mcc", "kappa")
+_OF_SCORES = ("roc_auc", "average_precision", "brier")
+_OF_SCORES_ALONE = ("roc_auc", "average_precision", "ks", "equal_error_rate", "top_k_accuracy")
+
+
+class Task:
+    """Another task sets the attributes and replaces `open`. The rest serves any task that has a matrix."""
+
+    name: str | None = None
+    unit = (
+        "cluster"  # what the entries that share a `UNIT` or a `CLUSTER` are called; intervals resample these
+    )
+    headline: tuple[str, ...] = ()  # the metrics that lead reports, such as "f1[macro]", if they are fixed
+    has_true_negatives = True
+
+    def open(self, data: Data, options: Options) -> OpenRows:
+        """The input as columns with roles."""
+        return data.open(Request.of_one_model(options))
+
+    def prepare(self, recipe: Recipe, rows: OpenRows | None) -> Analysis:
+        """Run the input rules, and make the predictions."""
+        return prepare(recipe, rows)
+
+    def notes(self, predictions: Predictions, method: Method) -> list[str]:
+        """What a reader should know about how the numbers came about."""
+        return notes_on(predictions, method, self.unit)
+
+    def analyse(self, recipe: Recipe, rows: OpenRows | None = None) -> Analysis:
+        """Everything that a result holds. With the `rows` still open, a refusal can point at one."""
+        analysis = self.prepare(recipe, rows)
+        for predictions in analysis.predictions.values():
+            predictions.has_true_negatives = self.has_true_negatives
+        if recipe.collapses:
+            analysis.recipe = replace(recipe, collapses=())
+            for step in recipe.collapses:
+                analysis = analysis.collapsed(**step)
+        return analysis
+
+    def leading_questions(self, predictions: Predictions) -> list[Question]:
+        """The headline, or else the usual metrics for this data, with the user's own objective first."""
+        questions = predictions.questions
+        if self.headline:
+            return [questions.in_text(text)[0] for text in self.headline]
+        names = ["cost", *(_WITHOUT_POSITIVE if predictions.classes.positive is None else _WITH_POSITIVE)]
+        if predictions.has_invalid_answers:
+            names.append("invalid_rate")
+        names += _OF_SCORES_ALONE if predictions.decision is None else _OF_SCORES
+        applying = filter(questions.applies, map(find_metric, names))
+        return [questions.one(metric, None, questions.average_for(metric), {}) for metric in applying]

@@ -1,0 +1,194 @@
+"""What the report on one model says."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from fourfold.inference.significance import TESTS
+from fourfold.metrics.averages import AVERAGES
+from fourfold.results.estimate import Estimate
+from fourfold.results.evaluation import Evaluation
+from fourfold.views.blocks import Block, Bullets, Paragraph, Table
+from fourfold.views.groups import MOST_GROUPS, group_blocks
+from fourfold.views.matrix import MOST_CLASSES, confusions_table, matrix_table
+from fourfold.views.numbers import (
+    amount,
+    figures,
+    level_text,
+    p_value_text,
+    percent,
+    threshold_text,
+    title,
+    visible,
+    with_interval,
+)
+from fourfold.views.validation import scheme_line
+from fourfold.views.view import View
+from fourfold.wording import counted, listing, quote
+
+_BY_CLASS = ("recall", "precision", "f1")
+_FEW_CLASSES = 4
+_TOP = 5
+_TEST_TITLES = {"no_information": "Accuracy above the no-information rate", "symmetry": "Errors lean one way"}
+
+
+def evaluation_blocks(result: Evaluation, view: View) -> list[Block]:
+    blocks: list[Block] = [Paragraph(heading(result)), *(_errors(result, view) if result.has_matrix else ())]
+    if view.everything:
+        blocks += _everything(result)
+    estimates = [] if view.everything else result.headline()
+    estimates += [estimate for estimate in view.extra if estimate not in estimates]
+    if estimates:
+        blocks.append(estimates_table(result, estimates))
+    blocks.append(Paragraph(str(result.verdict), "bold"))
+    if view.curve is not None:
+        blocks.append(_curve_table(result, view.curve))
+    return blocks + closing_blocks(result, estimates, view)
+
+
+def closing_blocks(result: Evaluation, shown: Iterable[Estimate], view: View) -> list[Block]:
+    """The groups, and the notes with the reason for each undefined estimate that is shown."""
+    blocks = []
+    if result.groups:
+        blocks = group_blocks(result.groups, len(result.groups) if view.everything else MOST_GROUPS)
+    undefined: dict[str | None, list[str]] = {}
+    for estimate in shown:
+        if math.isnan(estimate.value):
+            undefined.setdefault(estimate.reason, []).append(title(estimate, result.positive))
+    notes = result.notes + [f"Undefined: {'; '.join(names)}. {reason}" for reason, names in undefined.items()]
+    return [*blocks, Bullets("Notes", notes)] if notes else blocks
+
+
+def heading(result: Evaluation) -> str:
+    lines = [facts(result), columns_line(result), _threshold_line(result), scheme_line(result)]
+    return "\n".join(filter(None, lines))
+
+
+def facts(result: Evaluation) -> str:
+    facts = [f"{counted(result.rows.read, 'row')} read, {result.rows.used:,} used"]
+    facts = facts if result.rows.read else ["The number of rows is unknown"]
+    if result.positive is not None:
+        facts.append(f"Positive class: {quote(result.positive)}")
+    classes = len(result.traits.classes.proper)
+    if result.positive is None or classes > 2:
+        facts.append(counted(classes, "class", "classes"))
+    if result.weighted and result.rows.read:
+        facts.append("Cells are sums of weights")
+    if result.prevalence and result.positive is not None:
+        facts.append(f"At a prevalence of {percent(result.prevalence[result.positive])}")
+    return ". ".join(facts) + "."
+
+
+def columns_line(result: Evaluation) -> str:
+    by_option: dict[str, list[str]] = {}
+    for role, name in result.analysis.columns.items():
+        by_option.setdefault(role.option, []).append(name)
+    named = ", ".join(f"{option} = {listing(names, 2)}" for option, names in by_option.items())
+    return named and f"Columns: {named}."
+
+
+def _threshold_line(result: Evaluation) -> str:
+    if result.threshold is None:
+        return ""
+    line = f"Positive from a score of {threshold_text(result.threshold)}"
+    line = "No score counts as positive" if result.threshold == math.inf else line
+    if result.threshold_range is None:
+        return line + "."
+    low, high = result.threshold_range
+    goal = quote(result.threshold_goal)
+    return f"{line}, chosen for {goal}. Another sample might give {low:.3g} to {high:.3g}."
+
+
+def _errors(result: Evaluation, view: View) -> list[Block]:
+    """The matrix, or the worst of it, and how each class does."""
+    matrix, size = result.matrix, len(result.labels)
+    table = matrix_table(matrix.normalize(view.normalize) if view.normalize else matrix, view.width)
+    blocks: list[Block] = [] if table is None else [table]
+    if table is None and (confusions := confusions_table(matrix, _TOP * (4 if view.everything else 1))).rows:
+        blocks.append(confusions)
+    if view.everything and size > 2:
+        return [*blocks, _classes_table(result, "Class", result.traits.classes.proper)]
+    if table is None:
+        return [*blocks, _classes_table(result, "Weakest classes", result.weakest(_TOP))]
+    if result.positive is None and size <= _FEW_CLASSES:
+        return [*blocks, _classes_table(result, "Class", result.traits.classes.proper)]
+    if size > 2:
+        _add_rates(result, table, view.width)
+    return blocks
+
+
+def _curve_table(result: Evaluation, kind: str) -> Table:
+    """A few points; CSV and JSON have them all."""
+    few = {"metrics": ("recall", "specificity", "precision", "f1")} if kind == "thresholds" else {}
+    frame = result.curve(kind, points=24, **few)  # type: ignore[arg-type]
+    rows = frame.gather_every(5 if kind == "decision" else 1, 4 if kind == "decision" else 0).rows()
+    body = [[f"{cell:.4g}" if isinstance(cell, float) else visible(cell) for cell in row] for row in rows]
+    return Table(frame.columns, body, text_columns=int("label" in frame.columns))
+
+
+def _add_rates(result: Evaluation, table: Table, width: int) -> None:
+    for name, heading in ("recall", "Recall"), ("precision", "Precision"):
+        rates = [percent(e.value).replace("undefined", "-") for e in result.per_class(name).values()]
+        if table.width() + 2 + max(map(len, [heading, *rates])) <= width:
+            table.header.append(heading)
+            for row, rate in zip(table.rows, [*rates, ""], strict=False):
+                row.append(rate)
+
+
+def _classes_table(result: Evaluation, heading: str, labels: Sequence[Any]) -> Table:
+    columns = [result.per_class(name, labels=labels).values() for name in _BY_CLASS]
+    rows = [[visible(label), *map(with_interval, row)] for label, *row in zip(labels, *columns, strict=True)]
+    return Table([heading, "Recall", "Precision", "F1"], rows)
+
+
+def estimates_table(
+    result: Evaluation, estimates: Iterable[Estimate], heading: str = "Metric", label: Any = None
+) -> Table:
+    estimates = list(estimates)
+    columns = {
+        heading: [title(e, result.positive if label is None else label) for e in estimates],
+        "Value": [figures(e)[0] for e in estimates],
+        level_text(result.level): [figures(e)[1] for e in estimates],
+    }
+    if result.same_data is not None:
+        columns["Same data"] = [_on_same_data(result.same_data, e) for e in estimates]
+    basis = "" if not any(e.counts for e in estimates) else "Weights" if result.weighted else "Rows"
+    columns[basis] = [_basis(result, e) for e in estimates]
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return Table(list(columns), rows, styles={(i, 1): "bold" for i in range(len(rows))})
+
+
+def _basis(result: Evaluation, estimate: Estimate) -> str:
+    """The rows behind a share; or for an area that depends on prevalence, what guessing gives."""
+    if estimate.name in ("average_precision", "pr_auc") and estimate.label is not None:
+        return f"chance {result.shares[estimate.label]:.3g}"
+    return "/".join(map(amount, estimate.counts or ()))
+
+
+def _on_same_data(same_data: Evaluation, estimate: Estimate) -> str:
+    if estimate.metric.needs_scores:
+        return ""
+    return figures(same_data.metric(estimate.metric, **estimate.arguments), interval=False)[0]
+
+
+def _everything(result: Evaluation) -> list[Block]:
+    per_class = [metric for metric in result.metrics if metric.per_class]
+    overall = [result.metric(metric) for metric in result.metrics if not metric.per_class]
+    shown = result.traits.classes.proper if result.positive is None else [result.positive]
+    blocks: list[Block] = [
+        estimates_table(
+            result, (result.metric(m, label=label) for m in per_class), f"Class {quote(label)}", label
+        )
+        for label in (shown if len(shown) <= MOST_CLASSES else ())
+    ]
+    if result.positive is None or len(result.labels) > 2:
+        rates = [metric for metric in per_class if metric.kind != "count"]
+        rows = [[m.name, *(with_interval(result.metric(m, average=how)) for how in AVERAGES)] for m in rates]
+        blocks.append(Table(["Average", *map(str.capitalize, AVERAGES)], rows))
+    blocks += [estimates_table(result, overall, "Overall")] if overall else []
+    tests = [result.test(name) for name in TESTS if result.has_matrix]
+    rows = [[_TEST_TITLES[test.name], test.method, p_value_text(test.p_value)] for test in tests]
+    return [*blocks, Table(["Test", "Method", "p"], rows, 2)] if rows else blocks

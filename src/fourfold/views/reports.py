@@ -1,0 +1,140 @@
+"""The report protocol: what each kind of result gives to the writers of the formats."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Protocol
+
+from fourfold.results.comparison import Comparison
+from fourfold.results.evaluation import Evaluation
+from fourfold.results.multilabel import Multilabel
+from fourfold.results.result import Result
+from fourfold.views import comparison_records, records
+from fourfold.views.blocks import Block
+from fourfold.views.comparison import comparison_blocks, shown_differences
+from fourfold.views.evaluation import evaluation_blocks, heading
+from fourfold.views.methods import comparison_paragraph, methods_paragraph
+from fourfold.views.multilabel import multilabel_blocks, multilabel_document, multilabel_heading, pair_blocks
+from fourfold.views.view import View
+
+
+class Report(Protocol):
+    view: View
+
+    @property
+    def result(self) -> Result: ...
+
+    def leading_model(self) -> Evaluation:
+        """The only one, or the baseline. `--metric` and `--explain` are looked up in it."""
+
+    def only_model(self) -> Evaluation | None:
+        """None if there are several."""
+
+    def blocks(self) -> list[Block]:
+        """For text, Markdown, LaTeX and notebooks."""
+
+    def document(self) -> dict[str, Any]:
+        """For JSON. Long lists are iterators, so that they can be written without being held."""
+
+    def rows(self) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
+        """For CSV and frames: the fields, and a row for each estimate."""
+
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+
+    def page(self) -> str:
+        """For HTML."""
+
+
+@dataclass
+class EvaluationReport:
+    result: Evaluation
+    view: View
+
+    def leading_model(self) -> Evaluation:
+        return self.result
+
+    only_model = leading_model
+
+    def blocks(self) -> list[Block]:
+        return evaluation_blocks(self.result, self.view)
+
+    def document(self) -> dict[str, Any]:
+        return records.document(self.result, self.view.extra)
+
+    def rows(self) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
+        return records.FIELDS, records.all_rows(self.result, self.view.extra)
+
+    def methods(self) -> str:
+        return methods_paragraph(self.result, [*self.result.headline(), *self.view.extra])
+
+    def page(self) -> str:
+        from fourfold.views.html.evaluation import evaluation_page
+
+        return evaluation_page(self.result, self.view, self._heading(), self._other_mistakes())
+
+    def _heading(self) -> str:
+        return heading(self.result)
+
+    def _other_mistakes(self) -> list[Block]:
+        """What the page says of the mistakes, besides the matrix."""
+        return []
+
+
+class MultilabelReport(EvaluationReport):
+    result: Multilabel
+
+    def blocks(self) -> list[Block]:
+        return multilabel_blocks(self.result, self.view)
+
+    def document(self) -> dict[str, Any]:
+        return multilabel_document(self.result, self.view.extra)
+
+    def _heading(self) -> str:
+        return multilabel_heading(self.result)
+
+    def _other_mistakes(self) -> list[Block]:
+        return pair_blocks(self.result, self.view)
+
+
+@dataclass
+class ComparisonReport:
+    result: Comparison
+    view: View
+
+    def leading_model(self) -> Evaluation:
+        return self.result[self.result.baseline]
+
+    def only_model(self) -> None:
+        return None
+
+    def blocks(self) -> list[Block]:
+        return comparison_blocks(self.result, self.view)
+
+    def document(self) -> dict[str, Any]:
+        return comparison_records.document(self.result, self.view.extra)
+
+    def rows(self) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
+        return comparison_records.FIELDS, comparison_records.all_rows(self.result, self.view.extra)
+
+    def methods(self) -> str:
+        return comparison_paragraph(self.result, chain(*shown_differences(self.result, self.view)))
+
+    def page(self) -> str:
+        from fourfold.views.html.comparison import comparison_page
+
+        return comparison_page(self.result, self.view)
+
+
+_REPORTS: dict[type, Callable[[Any, View], Report]] = {
+    Evaluation: EvaluationReport,
+    Multilabel: MultilabelReport,
+    Comparison: ComparisonReport,
+}
+
+
+def report_of(result: Result, view: View | None = None) -> Report:
+    kind = next(kind for kind in type(result).__mro__ if kind in _REPORTS)
+    return _REPORTS[kind](result, view or View())

@@ -8,12 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from fourfold.analysis.tabulation import has_other
 from fourfold.arrays import Array, Ints
 from fourfold.errors import InputError
-from fourfold.inputs.roles import ACTUAL, PREDICTED
 from fourfold.labels.classes import Classes
-from fourfold.summaries.summary import Summary
 from fourfold.wording import counted, require_choice
 
 if TYPE_CHECKING:
@@ -38,11 +35,6 @@ class SparseMatrix:
         self._classes, self._actual, self._predicted, self._values = classes, actual, predicted, values
         self.normalized = normalized
         self.shape = (len(classes.labels), len(classes.labels) + has_other)
-
-    @classmethod
-    def of(cls, table: Summary, classes: Classes) -> Self:
-        actual, predicted = table.codes[ACTUAL], table.codes[PREDICTED]
-        return cls(classes, actual, predicted, table.filled(table.amount), has_other(table, classes))
 
     @property
     def rows(self) -> list[Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from fourfold.analysis.answer import Answer
 from fourfold.analysis.decisions import CrossFitted, Cut, Decision, Given, Validity
 from fourfold.analysis.questions import Questions
 from fourfold.analysis.reasons import SHARE_WITHOUT_ROWS
-from fourfold.analysis.tabulation import sample_of, with_mistakes
+from fourfold.analysis.tabulation import has_other, sample_of, with_mistakes
 from fourfold.arrays import Floats, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inference.binned import BinnedInference
@@ -54,7 +54,7 @@ class Predictions:
     costs: Costs | None = None
     grouping: Grouping | None = None
     no_intervals: str | None = None  # the reason, if the number of rows is unknown
-    is_table: bool = False  # whether the entries are the matrix's cells already
+    is_table: bool = False  # whether the entries are the matrix's cells already, and every answer is a class
     has_true_negatives: bool = True
 
     def __getstate__(self) -> dict[str, Any]:
@@ -77,7 +77,7 @@ class Predictions:
         self, question: Question, method: Method, interval: str | None = None, resamples: int | None = None
     ) -> Answer:
         estimator = self.estimator(question)
-        method = method.adapted(interval, resamples, lambda usual: estimator.fits(question, usual))
+        method = method.adapted(interval, resamples, partial(estimator.fits, question))
         return Answer(question, method, estimator, self.classes)
 
     def estimator(self, question: Question) -> MetricEstimator:
@@ -161,10 +161,19 @@ class Predictions:
         """The same, as the matrix counts them."""
         return with_mistakes(self.answers, self.classes)
 
-    @cached_property
+    @property
     def table(self) -> Summary:
         """The cells of the matrix."""
+        return self.entries if self.is_table else self._table
+
+    @cached_property
+    def _table(self) -> Summary:
         return self.cells if len(self.cells.codes) == len(CELL) else self.cells.cells(CELL)
+
+    @property
+    def uses_other(self) -> bool:
+        """Whether the matrix needs the column `(other)`."""
+        return not self.is_table and has_other(self.table, self.classes)
 
     @cached_property
     def totals(self) -> Floats:
@@ -189,10 +198,14 @@ class Predictions:
 
     # The same predictions, seen in other ways
 
-    @cached_property
+    @property
     def same_data(self) -> Self | None:
         """With a tuned threshold, the predictions at the one that is best on these very rows."""
-        return replace(self, decision=self.cut) if isinstance(self.decision, CrossFitted) else None
+        return self._at_best_cut if isinstance(self.decision, CrossFitted) else None
+
+    @cached_property
+    def _at_best_cut(self) -> Self:
+        return replace(self, decision=self.cut)
 
     def for_metric(self, metric: Metric) -> Self:
         """The predictions whose matrix the metric's formula takes."""
@@ -245,7 +258,7 @@ class Predictions:
 
     @cached_property
     def observed(self) -> Inference:
-        return self._inference(sample_of(self.table, self.classes, self.costs))
+        return self._inference(sample_of(self.table, self.classes, self.costs, self.uses_other))
 
     @cached_property
     def population(self) -> Inference:

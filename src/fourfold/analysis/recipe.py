@@ -29,7 +29,7 @@ class Recipe:
     @property
     def mentioned(self) -> list[Any]:
         """The classes that the costs and the merges name."""
-        names = classes_in_costs(self.options.cost)
+        names = [] if self.options.cost is None else classes_in_costs(self.options.cost)
         for step in self.collapses:
             merged = [old for old, _ in merges_in(step["mapping"])]
             names += [*merged, step["positive"], *classes_in_costs(step["cost"])]

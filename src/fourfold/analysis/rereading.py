@@ -75,22 +75,24 @@ def first_changed_rows(
     part = rows.parts[0]
     if len(rows.parts) > 1 or part.first_number is None:  # a row's number would not say where it is
         return {}
-    none = np.zeros(0, np.int64)
-    found = {(name, change): (none, none) for name in models[1:] for change in CHANGES}
+    grouping, none = analysis.first.grouping, np.zeros(0, np.int64)
+    room = MOST_CHANGED * (1 if grouping is None else len(grouping.names))
+    found: dict[tuple[str, str], tuple[Ints, Ints]] = {
+        (name, change): (none, none) for name in models[1:] for change in CHANGES
+    }
 
-    def visit(some: Rows, positions: Ints) -> None:
+    def visit(some: Rows, positions: Ints) -> bool:
         batch = answered(some, source, models)
         groups = batch.entries.codes.get(GROUP, np.zeros(len(batch.kept), np.int64))
         for name, answers in zip(models[1:], batch.answers[1:], strict=True):
             changes = change_of_each(batch.actual, batch.answers[0], answers)
             for index, change in enumerate(CHANGES):
-                new, (places, own_groups) = changes == index, found[name, change]
-                places, own_groups = (
-                    np.append(places, positions[batch.kept[new]]),
-                    np.append(own_groups, groups[new]),
-                )
-                is_early = rank_within(own_groups) < MOST_CHANGED
+                new = np.flatnonzero(changes == index)
+                places = np.append(found[name, change][0], positions[batch.kept[new]])
+                own_groups = np.append(found[name, change][1], groups[new])
+                is_early = _rank_within(own_groups) < MOST_CHANGED
                 found[name, change] = places[is_early], own_groups[is_early]
+        return all(len(places) == room for places, _ in found.values())
 
     part.scan(visit)
     return {
@@ -99,7 +101,7 @@ def first_changed_rows(
     }
 
 
-def rank_within(groups: Ints) -> Ints:
+def _rank_within(groups: Ints) -> Ints:
     """How many earlier items are in each one's group."""
     order, rank = groups.argsort(kind="stable"), np.empty(len(groups), np.intp)
     rank[order] = np.arange(len(groups)) - groups[order].searchsorted(groups[order])

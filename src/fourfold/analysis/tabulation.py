@@ -37,10 +37,9 @@ def with_mistakes(cells: Summary, classes: Classes) -> Summary:
     return cells.with_codes({PREDICTED: answers}).cells(cells.codes)
 
 
-def sample_of(table: Summary, classes: Classes, costs: Costs | None) -> Sample:
+def sample_of(table: Summary, classes: Classes, costs: Costs | None, uses_other: bool) -> Sample:
     """In the sample, `(other)` is a class that is never the actual one."""
-    size, uses_other = len(classes.labels), has_other(table, classes)
-    amount = table.filled(table.amount)
+    size, amount = len(classes.labels), table.filled(table.amount)
     return Sample(
         Cells(
             table.codes[ACTUAL].astype(np.intp), table.codes[PREDICTED].astype(np.intp), amount.astype(float)

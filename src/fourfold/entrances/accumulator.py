@@ -52,8 +52,8 @@ class Accumulator:
         missing: str | None = None,
         case: str | None = None,
         na: str | None = None,
-        level: float = 0.95,
-        seed: int = 0,
+        level: float = Options.level,
+        seed: int = Options.seed,
         max_scores: int | None = None,
     ) -> None:
         self._options = Options.among(locals())

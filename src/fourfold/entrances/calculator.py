@@ -17,8 +17,8 @@ def from_counts(
     positive: Any = None,
     prevalence: Any = None,
     cost: Any = None,
-    level: float = 0.95,
-    seed: int = 0,
+    level: float = Options.level,
+    seed: int = Options.seed,
 ) -> Evaluation:
     """Evaluate a test or a model from its four counts. Fractions give values without intervals.
 
@@ -49,8 +49,8 @@ def from_matrix(
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,
-    level: float = 0.95,
-    seed: int = 0,
+    level: float = Options.level,
+    seed: int = Options.seed,
 ) -> Evaluation:
     """Evaluate a confusion matrix. Fractions give values without intervals.
 
@@ -81,8 +81,8 @@ def parse(
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,
-    level: float = 0.95,
-    seed: int = 0,
+    level: float = Options.level,
+    seed: int = Options.seed,
 ) -> Evaluation:
     """Evaluate the confusion matrix in a text of up to 20,000,000 characters and 2,000 classes.
 

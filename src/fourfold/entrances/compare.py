@@ -42,8 +42,8 @@ def compare(
     na: str | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
-    level: float = 0.95,
-    seed: int = 0,
+    level: float = Options.level,
+    seed: int = Options.seed,
     max_scores: int | None = None,
 ) -> Comparison:
     """Compare two or more models on the same rows. The first is the baseline.

@@ -38,8 +38,8 @@ def evaluate(
     na: str | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
-    level: float = 0.95,
-    seed: int = 0,
+    level: float = Options.level,
+    seed: int = Options.seed,
     max_scores: int | None = None,
 ) -> Evaluation:
     """Evaluate a classifier's predictions, its scores, or both.

@@ -21,8 +21,8 @@ def multilabel(
     na: str | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
-    level: float = 0.95,
-    seed: int = 0,
+    level: float = Options.level,
+    seed: int = Options.seed,
 ) -> Multilabel:
     """Evaluate a classifier that gives each row any number of labels.
 

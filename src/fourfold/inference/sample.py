@@ -37,7 +37,7 @@ class Sample:
     @cached_property
     def rows(self) -> float:
         """Kish's effective number of rows, which is the plain number without weights."""
-        total = float(self.cells.weight.sum())
+        total = float(np.add.reduce(self.cells.weight))
         return total if self.squares is None else total * (total / float(self.squares.sum()))
 
     @cached_property

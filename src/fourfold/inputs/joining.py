@@ -92,7 +92,7 @@ def _add_columns(joined: Rows, file: _ModelFile, model: int, first: _ModelFile) 
 
 def _origin(rows: Rows, id: str, ids: Array, models: list[str]) -> Origin:
     labels = {role: _objects(column.values)[column.codes] for role, column in rows.labels.items()}
-    frame: dict[str, Any] = {id: ids.tolist()}
+    frame: dict[str, Any] = {id: ids.tolist() if ids.dtype == object else ids}
     given = {}
     for role, column in (labels | rows.numbers).items():
         name = rows.columns[role] if role.model is None else f"{models[role.model]}: {rows.columns[role]}"
@@ -153,9 +153,15 @@ def _read(
         if isinstance(part, Engine):
             raise part.keeps_rows()
         rows = part if isinstance(part, Rows) else load_rows(part, opened.reject_score)
-        column = rows.labels.pop(ID)
-        ids = _objects([*map(key_of, column.values)])[column.codes]
+        ids = _ids(rows.labels.pop(ID))
         return _ModelFile(name, rows, opened.source(), ids, _id_table(ids, name))
+
+
+def _ids(column: Coded) -> Array:
+    """Each row's id, tidied like a label."""
+    if isinstance(column.values, range) and column.values.stop < 2**63:
+        return column.codes + np.int64(column.values.start)
+    return _objects([*map(key_of, column.values)])[column.codes]
 
 
 def _first_that_is_there(data: Data, own: list[dict[Role, Any]], shared: list[dict[Role, Any]]) -> OpenRows:
@@ -170,11 +176,12 @@ def _first_that_is_there(data: Data, own: list[dict[Role, Any]], shared: list[di
 
 
 def _id_table(ids: Array, name: str) -> pl.DataFrame:
-    texts = pl.Series("id", [None if key is None else str(key) for key in ids.tolist()], pl.String)
+    keys = [None if key is None else str(key) for key in ids.tolist()] if ids.dtype == object else ids
+    texts = pl.Series("id", keys).cast(pl.String)
     if texts.has_nulls():
         raise InputError(f"In {quote(name)}, {counted(texts.null_count(), 'row has', 'rows have')} no `id=`.")
     if texts.n_unique() < len(texts):
-        repeated = ids[(texts.is_duplicated() & texts.is_first_distinct()).to_numpy()]
+        repeated = ids[(texts.is_duplicated() & texts.is_first_distinct()).to_numpy()].tolist()
         raise InputError(
             f"In {quote(name)}, {counted(len(repeated), 'id is a duplicate', 'ids are duplicates')}: "
             f"{listing(repeated, 3)}. Each row needs its own `id=`."
@@ -194,7 +201,7 @@ def _matching_rows(first: _ModelFile, other: _ModelFile) -> Ints:
         alone = own.id_table.join(rest.id_table, on="id", how="anti", maintain_order="left")["row"]
         if len(alone):
             findings.append(
-                f"{len(alone):,} only in {quote(own.name)} ({listing(own.ids[alone.to_numpy()], 3)})"
+                f"{len(alone):,} only in {quote(own.name)} ({listing(own.ids[alone.to_numpy()].tolist(), 3)})"
             )
     total = counted(len(first.ids) + len(other.ids) - 2 * len(matched), "id is", "ids are")
     raise InputError(f"{total} unmatched: {'; '.join(findings)}. Models are compared on the very same rows.")
@@ -211,5 +218,5 @@ def _require_same_truth(first: Coded, other: Coded, ids: Array, name: str) -> No
     if len(differing):
         raise InputError(
             f"In {counted(len(differing), 'row')}, {quote(name)} has another actual class than the first "
-            f"file, first for the id {quote(ids[differing[0]])}. Is `id=` the right column?"
+            f"file, first for the id {quote(ids.item(differing[0]))}. Is `id=` the right column?"
         )

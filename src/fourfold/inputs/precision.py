@@ -14,7 +14,7 @@ def is_bfloat16(column: Any) -> bool:
     """NumPy has no such type, so these scores are held in 32 bits and marked."""
     while isinstance(column, list | tuple) and column:
         column = column[0]
-    return "bfloat16" in str(getattr(column, "dtype", ""))
+    return type(column) is not np.ndarray and "bfloat16" in str(getattr(column, "dtype", ""))
 
 
 def nearest_bfloat16(number: float) -> np.float32:

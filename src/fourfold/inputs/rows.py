@@ -20,7 +20,7 @@ from fourfold.inputs.threads import map_large
 from fourfold.inputs.vectors import Block, as_labels, as_numbers, row_at
 from fourfold.wording import quote
 
-BATCH_ROWS = 1 << 18
+BATCH_ROWS = 1 << 16
 Frame = tuple[list[str], Callable[[int], Any]]  # column names, and how to get a column by position
 Wanted = Mapping[Role, Collection[Any]]  # some raw values of each role
 
@@ -46,8 +46,8 @@ class Rows:
         found = np.logical_and.reduce([self._holds(role, values) for role, values in wanted.items()])
         return self.place(int(found.argmax())) if found.any() else None
 
-    def scan(self, visit: Callable[[Rows, Ints], None]) -> None:
-        """Show `visit` a batch at a time, without clusters, and the positions of its rows."""
+    def scan(self, visit: Callable[[Rows, Ints], bool | None]) -> None:
+        """Show `visit` each batch, without clusters, and the positions of its rows, until it returns True."""
         for start in range(0, len(self), BATCH_ROWS):
             span = slice(start, start + BATCH_ROWS)
             labels = {
@@ -56,7 +56,8 @@ class Rows:
                 if role != CLUSTER
             }
             numbers = {role: column[span] for role, column in self.numbers.items()}
-            visit(Rows(labels, numbers, self.columns), np.arange(start, min(len(self), span.stop)))
+            if visit(Rows(labels, numbers, self.columns), np.arange(start, min(len(self), span.stop))):
+                break
 
     def _holds(self, role: Role, values: Collection[Any]) -> Mask:
         if role != UNSCORED:
@@ -79,26 +80,25 @@ def from_columns(given: Mapping[Role, Any], columns: dict[Role, str]) -> Rows:
     """Check that the columns line up, and code the labels."""
     require_one_index(given)
 
-    def convert(role: Role) -> Any:
+    def convert(role: Role) -> Coded | Array:
         column, name = given[role], title(role, columns)
         if isinstance(column, Block):
             return column.values
         return as_numbers(column, name) if role.holds_numbers else as_labels(column, name, role)
 
-    converted = map_large(convert, list(given), given[ACTUAL])
-    rows, length = Rows({}, {}, columns), len(converted[0])
-    for role, column in zip(given, converted, strict=True):
-        if len(column) != length:
+    rows, length = Rows({}, {}, columns), None
+    for role, column in zip(given, map_large(convert, list(given), given[ACTUAL]), strict=True):
+        if isinstance(column, Coded):
+            rows.labels[role], own_length = column, len(column.codes)
+        else:
+            rows.numbers[role], own_length = column, len(column)
+            if given[role].bfloat16 if isinstance(given[role], Block) else is_bfloat16(given[role]):
+                rows.bfloat16.add(role)
+        if length is not None and own_length != length:
             raise InputError(
-                f"The lengths differ: `actual` has {length:,} rows and `{role.option}` has {len(column):,}."
+                f"The lengths differ: `actual` has {length:,} rows and `{role.option}` has {own_length:,}."
             )
-        if not role.holds_numbers:
-            rows.labels[role] = column
-            continue
-        rows.numbers[role] = column
-        original = given[role]
-        if original.bfloat16 if isinstance(original, Block) else is_bfloat16(original):
-            rows.bfloat16.add(role)
+        length = own_length
     return rows
 
 

@@ -90,9 +90,14 @@ class OpenRows:
 
     def source(self) -> Source:
         """Ask for it once the rows have been read, since reading adds notes."""
-        notes = tuple({note: None for part in self.parts for note in part.notes})
-        is_text = any(part.text for part in self.parts)
-        source = Source(self.parts[0].columns, self.paths is not None, is_text, self.paths or (), notes)
+        notes: dict[str, None] = {}
+        is_text = False
+        for part in self.parts:
+            notes |= dict.fromkeys(part.notes)
+            is_text |= part.text
+        source = Source(
+            self.parts[0].columns, self.paths is not None, is_text, self.paths or (), tuple(notes)
+        )
         return source if self.score_fault is None else source.without_score(self.score_fault)
 
     def first_row(self, wanted: Wanted) -> str | None:

@@ -95,8 +95,8 @@ class Table:
         except _FAILURES as error:
             raise unreadable(self.source, error) from error
 
-    def scan(self, visit: Callable[[Rows, Ints], None]) -> None:
-        """Show `visit` a batch at a time, without clusters, and the positions of its rows."""
+    def scan(self, visit: Callable[[Rows, Ints], bool | None]) -> None:
+        """Show `visit` each batch, without clusters, and the positions of its rows, until it returns True."""
         labels = [role for role in self.label_roles if role != CLUSTER]
         numbers = [role for role in self.fields if role.holds_numbers]
 
@@ -106,7 +106,8 @@ class Table:
                     role: as_labels(batch[role.name], title(role, self.columns), role) for role in labels
                 }
                 own = Rows(coded, {role: batch[role.name].to_numpy() for role in numbers}, self.columns)
-                visit(own, batch[ROW].to_numpy().astype(np.int64))
+                if visit(own, batch[ROW].to_numpy().astype(np.int64)):
+                    break
             return pl.LazyFrame()
 
         self.run(in_batches, numbered=True)

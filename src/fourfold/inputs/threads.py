@@ -23,7 +23,7 @@ def is_large(column: object) -> bool:
 
 def map_large(work: Callable[[Item], Output], items: Sequence[Item], column: object) -> list[Output]:
     """`work` on each item, in threads if `column` is long enough to repay the threads."""
-    return thread_map(work, items, _WORTH_A_THREAD if len(items) > 1 and is_large(column) else 0)
+    return thread_map(work, items, _WORTH_A_THREAD) if is_large(column) else list(map(work, items))
 
 
 def thread_map(work: Callable[[Item], Output], items: Sequence[Item], numbers: int) -> list[Output]:

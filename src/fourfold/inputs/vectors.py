@@ -19,6 +19,7 @@ from fourfold.inputs.coded import (
 )
 from fourfold.inputs.precision import is_bfloat16
 from fourfold.inputs.roles import ACTUAL, Role
+from fourfold.inputs.text_hash import SAMPLE_ROWS
 from fourfold.spelling import NA_WORDS
 from fourfold.wording import quote
 
@@ -250,13 +251,17 @@ def code_polars(series: pl.Series, most: int) -> Coded:
     ):
         return encode(series.to_numpy(), most)
     if isinstance(kind, pl.Enum):
-        levels = kind.categories.to_list()
-        codes = series.to_physical()
-        codes = codes.cast(pl.UInt32).fill_null(len(levels)) if codes.has_nulls() else codes
-        return Coded([*levels, None], codes.to_numpy(), levels)
+        coded = _code_enum(series)
+        coded.order = coded.values[:-1]
+        return coded
     if kind in (pl.Object, pl.Null) or series.is_empty():
         return encode(series.to_list(), most)
     if kind == pl.String:
+        # A sample usually holds every class, and looking text up is far quicker than adding it.
+        sampled = series.gather_every(len(series) // SAMPLE_ROWS + 1).drop_nulls().unique(maintain_order=True)
+        known = series.cast(pl.Enum(sampled), strict=False)
+        if known.null_count() == series.null_count():
+            return _code_enum(known)
         series = series.cast(pl.Categorical(pl.Categories.random()))  # its own mapping: no global one grows
     if series.dtype == pl.Categorical:
         numbers = series.to_physical()
@@ -271,3 +276,10 @@ def code_polars(series: pl.Series, most: int) -> Coded:
         raise TooManyValuesError
     codes = series.replace_strict(distinct, pl.int_range(len(distinct), dtype=pl.Int32, eager=True))
     return Coded(distinct.to_list(), codes.to_numpy())
+
+
+def _code_enum(series: Any) -> Coded:
+    levels, codes = series.dtype.categories.to_list(), series.to_physical()
+    if codes.has_nulls():
+        codes = codes.cast(int).fill_null(len(levels))
+    return Coded([*levels, None], codes.to_numpy())

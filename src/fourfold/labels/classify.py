@@ -34,9 +34,8 @@ def classify(
     """
     if options.labels is None and options.positive is None and not scored and _are_plain_numbers(counts):
         keys = list(counts.vocabularies[ACTUAL].values)
-        return Encoding(
-            Classes(keys, keys, 1 if answer_pair(keys) else None, ordered=True), {}, list(source.notes)
-        )
+        positive = 1 if keys == [0, 1] else None
+        return Encoding(Classes(keys, keys, positive, ordered=True), {}, list(source.notes))
     columns = Columns(counts, source, options.labels, locate)
     renamed = _apply_rules(columns, options, scored, mentioned)
     if columns.listed:

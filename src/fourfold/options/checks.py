@@ -54,7 +54,7 @@ def level(value: Any) -> Any:
 
 
 def seed(value: Any) -> Any:
-    if not isinstance(value, Integral) or int(value) < 0:
+    if not (type(value) is int or isinstance(value, Integral)) or int(value) < 0:
         raise InputError(f"`seed=` must be a whole number from 0 up, not {quote(value)}.")
     return value
 

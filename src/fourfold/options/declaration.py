@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from fourfold.wording import require_choice
@@ -32,6 +33,10 @@ class Option:
     @property
     def is_saved(self) -> bool:
         return self.section not in (COLUMNS, READING)
+
+    @cached_property
+    def is_checked(self) -> bool:
+        return bool(self.check or self.choices)
 
     def at(self, entrance: str | None) -> Option:
         """The declaration as it holds for one entrance, such as "compare"."""

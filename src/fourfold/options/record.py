@@ -201,16 +201,18 @@ class Options:
 
     def __init__(self, /, **given: Any) -> None:
         """Only the options that are set are checked and stored. The class holds the defaults of the rest."""
-        own = vars(self)
+        own, task = vars(self), given.get("task")
         for name, value in given.items():
-            if value is not None and value is not DECLARED[name].default:
-                own[name] = DECLARED[name].at(given.get("task")).checked(name, value)
+            declared = DECLARED[name]
+            if value is not None and value is not declared.default:
+                own[name] = declared.at(task).checked(name, value) if declared.is_checked else value
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any], **more: Any) -> Options:
         """From those of a function's arguments that are options, as in `Options.among(locals())`."""
         given = {name: value for name, value in arguments.items() if value is not None and name in DECLARED}
-        return cls(**given | more)
+        given.update(more)
+        return cls(**given)
 
     def replace(self, **changes: Any) -> Options:
         return Options(**vars(self) | changes)
@@ -227,8 +229,8 @@ class Options:
 
     def without_data(self) -> Options:
         """Without the options that say where the rows are, which may be the user's own arrays."""
-        kept = Options()
-        vars(kept).update((name, value) for name, value in vars(self).items() if name in SAVED)
+        kept = object.__new__(Options)
+        vars(kept).update({name: value for name, value in vars(self).items() if name in SAVED})
         return kept
 
     def plus(self, other: Options) -> Options:

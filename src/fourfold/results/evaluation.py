@@ -17,6 +17,7 @@ from fourfold.errors import InputError
 from fourfold.inference import significance
 from fourfold.inference.question import Question
 from fourfold.inference.significance import Significance
+from fourfold.inputs.roles import ACTUAL, PREDICTED
 from fourfold.metrics.catalogue import Metric
 from fourfold.results.checks import Check, Checks, conditions_in
 from fourfold.results.estimate import Estimate, estimates_in
@@ -93,7 +94,9 @@ class Evaluation(Result):
     @cached_property
     def matrix(self) -> Matrix:
         predictions = self._predictions
-        return Matrix.of(predictions.table, predictions.classes)
+        table = predictions.table
+        cells = table.codes[ACTUAL], table.codes[PREDICTED], table.filled(table.amount)
+        return Matrix(predictions.classes, *cells, predictions.uses_other)
 
     @cached_property
     def groups(self) -> Groups[Self]:

@@ -49,7 +49,9 @@ def summarise(rows: OpenRows, options: Options) -> Summary:
 
 def summarise_rows(rows: Rows, request: Request) -> Summary:
     """Rows with labels alone are counted. With scores or units, hardly any two are alike, so all are kept."""
-    if UNIT in rows.labels or (rows.numbers and by_model(rows.numbers)):
+    if not rows.numbers and UNIT not in rows.labels:
+        return Summary.counted(rows.labels, [None])
+    if UNIT in rows.labels or by_model(rows.numbers):
         return entry_for_each_row(rows, request)
     count, weight = _checked(rows, COUNT), _checked(rows, WEIGHT)
     if weight is None:

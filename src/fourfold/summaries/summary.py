@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -50,15 +51,19 @@ class Summary:
 
     def __post_init__(self) -> None:
         for role, codes in self.codes.items():
-            if codes.dtype != CODE:
+            if codes.dtype is not CODE:
                 self.codes[role] = codes.astype(CODE)
 
     @classmethod
     def of_columns(cls, columns: Mapping[Role, Coded], *amounts: Array | None) -> Summary:
         """One entry for each row of these columns, with any `rows`, `weight` and `squares`."""
-        summary = cls({role: column.codes.astype(CODE) for role, column in columns.items()}, *amounts)  # type: ignore[arg-type]
-        summary.vocabularies = {role: Vocabulary(each.values, each.order) for role, each in columns.items()}
-        return summary
+        codes, vocabularies = {}, {}
+        for role, column in columns.items():
+            codes[role], vocabularies[role] = (
+                column.codes.astype(CODE),
+                Vocabulary(column.values, column.order),
+            )
+        return cls(codes, *amounts, vocabularies=vocabularies)  # type: ignore[arg-type, misc]
 
     @classmethod
     def counted(
@@ -70,10 +75,10 @@ class Summary:
         found, (rows, *weights) = sum_cells(codes, sizes, amounts, expand)
         if amounts[0] is not None and rows.sum(dtype=float) > _MOST_ROWS:
             raise InputError(f"The counts add up to more than {_MOST_ROWS:g}. Other amounts go in `weight=`.")
-        cells = {
-            role: Coded(column.values, own, column.order).used()
-            for (role, column), own in zip(columns.items(), found, strict=True)
-        }
+        has_every_cell, cells = len(rows) == math.prod(sizes), {}
+        for (role, column), own in zip(columns.items(), found, strict=True):
+            counted = Coded(column.values, own, column.order)
+            cells[role] = counted if has_every_cell else counted.used()
         return cls.of_columns(cells, rows.astype(np.int64, copy=False), *weights)
 
     def __len__(self) -> int:
@@ -119,9 +124,10 @@ class Summary:
                 pattern = Role("pattern", each.model)
                 has_no_top = np.array([not top for top, *_ in self.vocabularies[pattern].values], bool)
                 gaps.append(has_no_top[self.codes[pattern]])
-            elif np.isnan(self.score_ranges[each][0]):
+            elif math.isnan(self.score_ranges[each][0]):
                 gaps.append(np.isnan(self.scores[each]).any(axis=0))
-        return np.logical_or.reduce(gaps) if any(gap.any() for gap in gaps) else None
+        gaps = [gap for gap in gaps if gap.any()]
+        return np.logical_or.reduce(gaps) if gaps else None
 
     def with_codes(self, codes: Mapping[Role, Ints]) -> Summary:
         """With these codes added, or in place of the present ones."""
@@ -170,7 +176,7 @@ class Summary:
 
     def compacted(self) -> Summary:
         """Equal entries as one, in an order that does not depend on that of the rows."""
-        if not any(np.isnan(low) for low, _ in self.score_ranges.values()):
+        if not any(math.isnan(low) for low, _ in self.score_ranges.values()):
             return self._compacted()
         # NaN equals nothing, so while entries are compared, a code stands for it. A row that lacks one of a
         # model's scores then lacks them all.

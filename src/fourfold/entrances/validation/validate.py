@@ -47,8 +47,8 @@ def validate(
     prevalence: Any = None,
     case: str | None = None,
     na: str | None = None,
-    level: float = 0.95,
-    seed: int = 0,
+    level: float = Options.level,
+    seed: int = Options.seed,
     n_jobs: int | None = None,
     progress: bool = True,
 ) -> Validation:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from fourfold.labels.encoding import LEFT_OUT, Encoding, Lookup
 from fourfold.labels.grouping import Grouping
 from fourfold.options import Options
 from fourfold.spelling import in_order, is_fractional, numeric_value, plain, tidy
-from fourfold.summaries.summary import Summary
+from fourfold.summaries.summary import Summary, Vocabulary
 from fourfold.tasks.multilabel.lists import flag
 from fourfold.tasks.multilabel.outcomes import LabelOutcomes, indicators
 from fourfold.tasks.multilabel.reading import NO_LIST, missing_lists
@@ -39,29 +39,36 @@ def classify_label_lists(
         summary = summary.take(is_kept[summary.codes[UNIT]])
         summary = summary.with_codes({UNIT: (is_kept.cumsum() - 1)[summary.codes[UNIT]]})
 
-    columns = Columns(_label_counts(summary), source, options.labels)
+    sides = {role: _labels_of(summary, role) for role in CELL}
+    columns = Columns(_label_counts(sides), source, options.labels)
     columns.notes += notes
-    classes = _apply_rules(columns, summary, options)
+    classes = _apply_rules(columns, sides, options)
     lookups, matrices = {}, []
-    for role in CELL:
+    for role, side in sides.items():
         positions = np.array([classes.positions.get(key, LEFT_OUT) for key in columns.keys[role]], np.int32)
-        if _is_matrix(summary, role) and len(np.unique(positions)) < len(positions):  # the last is the blank
+        if _is_matrix(side, role) and len(np.unique(positions)) < len(positions):  # the last is the blank
             raise InputError(f"`{role.option}=` has a column without a name, or two columns for one label.")
         lookups[role] = Lookup(columns.values(role), positions)
-        labels = lookups[role].table_for(summary.vocabularies[role].values).take(summary.codes[role])
-        present = np.flatnonzero(labels != LEFT_OUT)
-        matrices.append(indicators(summary.codes[UNIT][present], labels[present], (rows, len(classes.keys))))
-        if (
-            repeats := int(len(present) if summary.rows is None else summary.rows[present].sum())
-            - matrices[-1].nnz
-        ):
+        labels = lookups[role].table_for(side.vocabularies[role].values).take(side.codes[role])
+        if not (is_label := labels != LEFT_OUT).all():  # as when the rules read NA as a blank
+            side, labels = side.take(is_label), labels[is_label]
+        matrices.append(indicators(side.codes[UNIT], labels, (rows, len(classes.keys))))
+        if repeats := int(len(side) if side.rows is None else side.rows.sum()) - matrices[-1].nnz:
             repeated = counted(repeats, "label is repeated in its row", "labels are repeated in their rows")
             columns.notes.append(f"{columns.title(role)}: {repeated}, and counted once.")
-    return (
-        Encoding(classes, lookups, columns.notes, len(is_kept) - rows, grouping),
-        each_row,
-        LabelOutcomes.of(*matrices),
-    )
+    encoding = Encoding(classes, lookups, columns.notes, len(is_kept) - rows, grouping)
+    return encoding, each_row, LabelOutcomes.of(*matrices)
+
+
+def _labels_of(summary: Summary, role: Role) -> Summary:
+    """The entries that are an actual label, or a predicted one."""
+    (values, order), codes = summary.vocabularies[role], summary.codes[role]
+    is_label = np.ones(len(summary), bool)
+    for code in (code for code, value in enumerate(values) if value in {None, NO_LIST}):
+        is_label &= codes != code
+    vocabulary = Vocabulary([None if value in {NO_LIST} else value for value in values], order)
+    own = Summary({UNIT: summary.codes[UNIT], role: codes}, summary.rows, vocabularies={role: vocabulary})
+    return own.take(is_label)
 
 
 def _is_matrix(summary: Summary, role: Role) -> bool:
@@ -104,17 +111,13 @@ def _grouped(summary: Summary, is_kept: Mask, source: Source) -> tuple[Grouping 
     return grouping, each_row.with_codes({GROUP: grouping.number(ranks)})
 
 
-def _label_counts(summary: Summary) -> Summary:
+def _label_counts(sides: Mapping[Role, Summary]) -> Summary:
     """How often each raw label occurs. The rules look at pairs, so each is paired with a blank."""
     labels, counts = {}, []
-    for role in CELL:
-        values, matrix_columns = summary.vocabularies[role]
-        rows: dict[Any, float] = {}
-        for value, count in zip(
-            values, np.bincount(summary.codes[role], summary.rows, len(values)).tolist(), strict=True
-        ):
-            if count and value not in {None, NO_LIST}:
-                rows[value] = rows.get(value, 0) + count
+    for role, side in sides.items():
+        values, matrix_columns = side.vocabularies[role]
+        occurrences = np.bincount(side.codes[role], side.rows, len(values)).tolist()
+        rows = {value: count for value, count in zip(values, occurrences, strict=True) if count}
         labels[role] = [*(rows if matrix_columns is None else matrix_columns), None]
         counts += [rows.get(label, 0) for label in labels[role][:-1]]
     actual, predicted = len(labels[ACTUAL]) - 1, len(labels[PREDICTED]) - 1  # which are the blanks' codes
@@ -125,14 +128,14 @@ def _label_counts(summary: Summary) -> Summary:
     return Summary.of_columns(columns, np.array([*counts, 0], np.int64))
 
 
-def _apply_rules(columns: Columns, summary: Summary, options: Options) -> Classes:
-    matrices, listed = [role for role in CELL if _is_matrix(summary, role)], columns.listed
+def _apply_rules(columns: Columns, sides: Mapping[Role, Summary], options: Options) -> Classes:
+    matrices, listed = [role for role in CELL if _is_matrix(sides[role], role)], columns.listed
     if any(type(key) is Digest for key in columns.keys[PREDICTED]):  # from a saved file
         rules.settle_digests(columns, set(), options.case)
     if len(matrices) < len(CELL):
         words = [key for key in columns.everywhere() if type(key) is str]
         rules.read_na_words(columns, words, options.na, listed)
-        _refuse_other_things(columns, summary)
+        _refuse_other_things(columns, sides)
     rules.merge_letter_case(columns, options.case, listed)
     if PREDICTED not in matrices:
         columns.rename(
@@ -141,7 +144,7 @@ def _apply_rules(columns: Columns, summary: Summary, options: Options) -> Classe
     return _classes(columns, matrices)
 
 
-def _refuse_other_things(columns: Columns, summary: Summary) -> None:
+def _refuse_other_things(columns: Columns, sides: Mapping[Role, Summary]) -> None:
     """Scores, uneven rows of a matrix, and names against numbers would all pass for wrong labels."""
     actual, predicted = (columns.occurring(role) - {None} for role in CELL)
     for role, keys in zip(CELL, (actual, predicted), strict=True):
@@ -155,7 +158,8 @@ def _refuse_other_things(columns: Columns, summary: Summary) -> None:
                 "Compare scores with a threshold first. If these are labels, list them in `labels=`.",
             )
         are_flags = bool(keys) and all(flag(key) >= 0 for key in keys)
-        if are_flags and not _is_matrix(summary, role) and _longest_list(summary, role) > 2:
+        side = sides[role]
+        if are_flags and not _is_matrix(side, role) and np.bincount(side.codes[UNIT], side.rows).max() > 2:
             raise InputError(f"{columns.title(role)} holds rows of 0 and 1, but they differ in length.")
     kinds = [{numeric_value(key) is None for key in keys} for keys in (actual, predicted)]
     if kinds in ([{True}, {False}], [{False}, {True}]) and not predicted <= columns.listed.keys():
@@ -163,11 +167,6 @@ def _refuse_other_things(columns: Columns, summary: Summary) -> None:
             f"The actual labels are {listing(in_order(actual), 3)}, but the predicted ones are "
             f"{listing(in_order(predicted), 3)}. Convert one, or name a matrix's columns with `labels=`."
         )
-
-
-def _longest_list(summary: Summary, role: Role) -> float:
-    is_label = ~summary.column(role).holds({None, NO_LIST})
-    return float(np.bincount(summary.codes[UNIT], summary.filled(summary.rows) * is_label).max())
 
 
 def _classes(columns: Columns, matrices: list[Role]) -> Classes:

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from html import unescape
 from html.parser import HTMLParser
 
 import numpy as np
@@ -289,3 +290,14 @@ def test_many_groups_are_capped(undrawn):
     actual, score = scored(5000)
     text = read(ff.evaluate(actual=actual, predicted=score > 0.5, by=np.arange(5000) % 250)).text
     assert f"{250 - MOST_GROUPS} more groups are not shown" in text
+
+
+def test_a_report_on_files_that_were_matched_by_id(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = pl.read_csv(CANCER)
+    rows.select("id", "actual", "predicted").write_csv("old.csv")
+    rows.select("id", predicted="naive_bayes").reverse().write_csv("new.csv")
+    ff.compare(["old.csv", "new.csv"], id="id").save("first.html", show="id")
+    first = (tmp_path / "first.html").read_text(encoding="utf-8")
+    exec(unescape(re.search(r"import fourfold as ff.*?save\(.*?\)", first, re.DOTALL)[0]))
+    assert (tmp_path / "report.html").read_text(encoding="utf-8") == first

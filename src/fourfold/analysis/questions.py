@@ -30,9 +30,12 @@ class Questions:
     def declared(self, name: str | Metric, options: Mapping[str, Any]) -> Metric:
         metric = name if isinstance(name, Metric) else find_metric(name)
         metric.check_options(options)
+        self._refuse_if_for_other_data(metric)
+        return metric
+
+    def _refuse_if_for_other_data(self, metric: Metric) -> None:
         if metric.needs == "label_sets":
             raise InputError(f"{metric.name} is for rows that have several labels each. Use `ff.multilabel`.")
-        return metric
 
     def one(
         self, name: str | Metric, label: Any, average: str | None, options: Mapping[str, Any]

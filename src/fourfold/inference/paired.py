@@ -66,7 +66,7 @@ class Contrast:
         return cls(float(low[0]), float(high[0]), min(2 * (int(beyond) + 1) / (len(drawn) + 1), 1), name)
 
     def spanning(self, other: Contrast) -> Contrast:
-        """Whatever either leaves open."""
+        """An interval that holds both intervals, with the larger of the two p-values."""
         if other.method is None or self.method is None:
             return self
         low, high = min(self.low, other.low), max(self.high, other.high)

@@ -215,7 +215,7 @@ class ScoreInference(MetricEstimator):
         return low, high
 
     def _effect_of_unseen_rows(self, question: Question) -> float:
-        """How the expected unseen rows move a metric of rankings."""
+        """The change in a metric of rankings if the rows that the sample may lack are added to it."""
         targets, weights = self.scores.targets(question)
         pull = 0.0
         for target, share in zip(targets, [1] if weights is None else weights.tolist(), strict=True):

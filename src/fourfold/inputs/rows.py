@@ -137,7 +137,7 @@ def as_frame(data: Any) -> Frame | None:
     if is_a(data, "pandas", "DataFrame"):
         return _from_pandas(data)
     if is_a(data, "polars", "DataFrame"):
-        from fourfold.inputs.table import flatten
+        from fourfold.inputs.nested import flatten
 
         flat = flatten(data.lazy()).collect()
         return flat.columns, flat.to_series

@@ -13,6 +13,7 @@ from fourfold.arrays import Ints
 from fourfold.errors import InputError
 from fourfold.inputs.coded import MAX_CLASSES, TooManyValuesError, most_values
 from fourfold.inputs.names import Asked, choose_columns
+from fourfold.inputs.nested import flatten
 from fourfold.inputs.numbers import parse_numbers
 from fourfold.inputs.roles import CLUSTER, UNSCORED, Role, names_of
 from fourfold.inputs.rows import BATCH_ROWS, Rows, Wanted, title
@@ -23,17 +24,6 @@ Query = Callable[[pl.LazyFrame], pl.LazyFrame]
 ROW = "__row__"
 _FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 _FIRST_ROWS = 2000
-
-
-def flatten(frame: pl.LazyFrame) -> pl.LazyFrame:
-    while nested := {
-        name: kind for name, kind in frame.collect_schema().items() if isinstance(kind, pl.Struct)
-    }:
-        inner = {f"{name}.{field.name}" for name, kind in nested.items() for field in kind.fields}
-        for name in inner.intersection(frame.collect_schema()):
-            raise InputError(f"A column and a nested field are both named {quote(name)}. Rename one.")
-        frame = frame.unnest(list(nested), separator=".")
-    return frame
 
 
 def as_written(role: Role) -> str:

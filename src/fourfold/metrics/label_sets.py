@@ -18,7 +18,7 @@ of_label_sets = partial(
 @of_label_sets(
     title="Exact-match ratio",
     aliases=["exact_match_ratio", "subset_accuracy"],
-    formula="rows with FP + FN = 0 / N",
+    formula="rows without a wrong label / N",
     better="higher",
 )
 def exact_match(c: Outcomes) -> Share:

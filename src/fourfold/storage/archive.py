@@ -155,7 +155,7 @@ def _options(saved: dict[str, Any]) -> Options:
     for name, value in saved.items():
         if (name not in SAVED and value is not None) or (name == "task" and value not in TASKS):
             raise _TooNewError(f"was saved with {name}={quote(value)}, which this Fourfold does not know")
-    return Options(**{name: decoded(value) for name, value in saved.items()})
+    return Options(**{name: decoded(value) for name, value in saved.items() if name in SAVED})
 
 
 def _summary(document: dict[str, Any], archive: zipfile.ZipFile) -> Summary:

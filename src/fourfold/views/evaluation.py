@@ -154,7 +154,9 @@ def estimates_table(
     }
     if result.same_data is not None:
         columns["Same data"] = [_on_same_data(result.same_data, e) for e in estimates]
-    basis = "" if not any(e.counts for e in estimates) else "Weights" if result.weighted else "Rows"
+    basis = ""
+    if any(e.counts for e in estimates):
+        basis = "Weights" if result.weighted else "Rows" if result.has_matrix else "Count"
     columns[basis] = [_basis(result, e) for e in estimates]
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     rows = [list(row) for row in zip(*columns.values(), strict=True)]

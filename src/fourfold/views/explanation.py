@@ -131,10 +131,12 @@ def _formulas(explanation: Explanation) -> Iterable[str]:
         yield f"Formula: {metric.formula}"
     if metric.two_class_formula:
         yield f"For two classes: {metric.two_class_formula}"
+    if explanation.estimate is not None and explanation.estimate.average == "samples":
+        yield "Each row has its own table across the labels, and this is the mean over the rows."
     words = re.findall(r"\w+", metric.formula)
     if used := [f"{symbol} is {meaning}" for symbol, meaning in SYMBOLS.items() if symbol in words]:
         in_turn = not metric.per_class and ("TP" in words or "FN" in words)
-        yield "; ".join(used) + "." + " Each class in turn is the positive one." * in_turn
+        yield "; ".join(used) + "." + (" Each class in turn is the positive one." if in_turn else "")
 
 
 def _worked(explanation: Explanation, working: Working, estimate: Estimate) -> Iterable[str]:
@@ -234,10 +236,11 @@ def _declared(metric: Metric) -> dict[str, str]:
         "label_sets": "rows with several labels, in `ff.multilabel`.",
     }
     options = [
-        f"`{name}`" + f" ({usual} unless set)" * (usual is not None) for name, usual in metric.options.items()
+        f"`{name}`" if usual is None else f"`{name}` ({usual} unless set)"
+        for name, usual in metric.options.items()
     ]
     return {
-        "Prevalence": "It does not depend on how common each class is." * metric.prevalence_free,
+        "Prevalence": ("It does not depend on how common each class is." if metric.prevalence_free else ""),
         "Needs": needs.get(metric.needs, needs["ranking"]),
         "Options": ", ".join(options),
         "No interval": metric.no_interval or "",

@@ -71,7 +71,7 @@ def format_figures(metric: Metric, value: float, low: float, high: float) -> tup
         decimals += 1
     shown, *limits = (_fixed(number, decimals, top) for number in (value, low, high))
     interval = "" if math.isnan(low) else (" to " if low < 0 else "-").join(limits)
-    return shown + "%" * metric.percent, interval
+    return shown + ("%" if metric.percent else ""), interval
 
 
 def with_interval(estimate: Estimate) -> str:

@@ -23,5 +23,5 @@ def scheme_line(result: Evaluation) -> str:
             f" The matrix blends the out-of-bag predictions (error {percent(scheme.held_out_error)}, weight "
             f"{scheme.weight:.3f}) with those on the training rows (error {percent(scheme.apparent_error)})."
         )
-        line += " Score metrics are out-of-bag." * result.has_scores
+        line += " Score metrics are out-of-bag." if result.has_scores else ""
     return f"{line} {closing}"

@@ -19,7 +19,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, port: int) -> None:
         self.app = app
-        self.hosts = {name + f":{port}" * (port != 80) for name in (ADDRESS, "localhost")}
+        self.hosts = {name if port == 80 else f"{name}:{port}" for name in (ADDRESS, "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_marked(message: Message) -> None:

@@ -70,7 +70,7 @@ def _read_workbook(spool: Spool, sheet: str | int | None) -> Printout:
     marked = any(is_number(cell) and not cell.isdecimal() for cell in typed)
     printout = _read_sheet(sheets[found[0]], None if marked else ".")
     printout.notes = [
-        note + " So is one that shows an error, such as #DIV/0!." * note.endswith("read as 0.")
+        note + (" So is one that shows an error, such as #DIV/0!." if note.endswith("read as 0.") else "")
         for note in printout.notes
     ]
     height = frames[found[0]].height

@@ -19,7 +19,7 @@ from fourfold.inference.question import Question
 from fourfold.inference.sample import Sample
 from fourfold.inputs.roles import UNIT
 from fourfold.metrics.averages import AVERAGES
-from fourfold.metrics.catalogue import Metric, find_metric
+from fourfold.metrics.catalogue import Metric
 from fourfold.metrics.label_sets import exact_match, hamming_loss
 from fourfold.metrics.outcomes import Outcomes
 from fourfold.summaries.summary import Summary
@@ -31,13 +31,10 @@ from fourfold.wording import listing, require_choice
 class LabelSetQuestions(Questions):
     averages = (*AVERAGES, "samples")
 
-    def declared(self, name: str | Metric, options: Mapping[str, Any]) -> Metric:
-        metric = name if isinstance(name, Metric) else find_metric(name)
-        metric.check_options(options)
+    def _refuse_if_for_other_data(self, metric: Metric) -> None:
         if metric.needs not in ("labels", "label_sets"):
             needs = {"costs": "costs", "validity": "one answer a row"}.get(metric.needs, "scores")
             raise InputError(f"{metric.name} needs {needs}. Give evaluate one label at a time.")
-        return metric
 
     def one(
         self, name: str | Metric, label: Any, average: str | None, options: Mapping[str, Any]

@@ -45,7 +45,8 @@ def matrix(
     first, matrices = results[0], [result.matrix for result in results]
     shown = _classes(canvas, first, len(models), labels, most, order)
     columns = max((each.columns for each in matrices), key=len)
-    other, rest = columns[len(first.labels) :], [_REST] * (len(shown) < len(first.labels))
+    other = columns[len(first.labels) :]
+    rest = [_REST] if len(shown) < len(first.labels) else []
     parts = [Excerpt.of(each, shown, bool(other)) for each in matrices]
     own = names(columns[position] for position in shown)
     grid = _Grid(canvas, parts, len(shown), own + rest, [*own, *names(other), *rest])

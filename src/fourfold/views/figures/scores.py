@@ -150,6 +150,8 @@ def _score_axis(canvas: Canvas, series: list[Series], zoom: int) -> None:
         if cut is not None and np.isfinite(cut):
             shade = colour(each.index) if len(cuts) > 1 else GREY
             line = ax.axvline(cut, gid=OPERATING_POINT, **reference(color=shade))
-            canvas.key(line, f"Threshold {cut:.4g}{', off the scale' * (zoom > 1 and cut * zoom > 1)}")
+            canvas.key(
+                line, f"Threshold {cut:.4g}{(', off the scale' if zoom > 1 and cut * zoom > 1 else '')}"
+            )
     if _are_probabilities(series):
         ax.set_xlim(0, 1 / zoom)

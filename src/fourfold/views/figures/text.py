@@ -31,7 +31,9 @@ def names(labels: Iterable[Any], width: int = LONGEST_NAME) -> list[str]:
             kept = f"{text[: width // 4]}...{text[start:]}"
             shown[text] = kept if cell_len(kept) <= width else set_cell_size(kept, width - 3).rstrip() + "..."
     uses = Counter(shown[text] for text in whole)
-    return [shown[text] + f" #{number}" * (uses[shown[text]] > 1) for number, text in enumerate(whole, 1)]
+    return [
+        shown[text] + (f" #{number}" if uses[shown[text]] > 1 else "") for number, text in enumerate(whole, 1)
+    ]
 
 
 def name(label: Any) -> str:

@@ -32,7 +32,7 @@ def classify(
 
     An answer that is `mentioned`, as in a matrix of costs, is a class even if it is never the actual one.
     """
-    if options.labels is None and options.positive is None and not scored and _are_plain_numbers(counts):
+    if not options.speaks_of_classes and not scored and _are_plain_numbers(counts):
         keys = list(counts.vocabularies[ACTUAL].values)
         positive = 1 if keys == [0, 1] else None
         return Encoding(Classes(keys, keys, positive, ordered=True), {}, list(source.notes))

@@ -214,6 +214,11 @@ class Options:
         given.update(more)
         return cls(**given)
 
+    @property
+    def speaks_of_classes(self) -> bool:
+        """Whether any option is set that the input rules must heed."""
+        return not _ON_CLASSES.isdisjoint(vars(self))
+
     def replace(self, **changes: Any) -> Options:
         return Options(**vars(self) | changes)
 
@@ -255,3 +260,4 @@ def _shown(value: Any) -> str:
 
 DECLARED: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
 SAVED: dict[str, Option] = {name: declared for name, declared in DECLARED.items() if declared.is_saved}
+_ON_CLASSES = frozenset(name for name, declared in DECLARED.items() if declared.section == CLASSES)

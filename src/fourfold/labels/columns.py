@@ -95,6 +95,8 @@ class Columns:
             self.dropped |= cells
             self.kept = ~cells if self.kept is None else self.kept & ~cells
             self._occurring.clear()
+        if role in self.keys:  # the encoding knows the rows to leave out by their missing key
+            self.keys[role] = [None if key in keys else key for key in self.keys[role]]
         return rows
 
     def title(self, role: Role) -> str:

@@ -57,6 +57,19 @@ def test_a_sum_and_a_saved_file_equal_the_whole(form, grouped, tmp_path):
         assert total.to_dict() == expected
 
 
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("copies", [1, 6])  # up to 500 rows are each a block
+def test_the_order_of_the_rows_is_in_no_number_and_no_file(form, copies, tmp_path):
+    rows, documents, files = np.tile(np.arange(120), copies), [], []
+    for order in rows, np.random.default_rng(1).permutation(rows):
+        result = of(form, order, by=DESKS[order])
+        result.save(tmp_path / "r.fourfold")
+        documents.append(result.to_dict())
+        files.append((tmp_path / "r.fourfold").read_bytes())
+    assert documents[0] == documents[1]
+    assert files[0] == files[1]
+
+
 def test_columns_bind_by_name_in_a_sum():
     actual, predicted = (pd.DataFrame(each, columns=NAMES) for each in (ACTUAL, PREDICTED))
     actual["art"] = False  # as a matrix's column, it still counts in macro averages

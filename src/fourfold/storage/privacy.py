@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.recipe import Recipe
+from fourfold.arrays import Ints
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.roles import ACTUAL, CELL, UNIT, Role
 from fourfold.labels.digests import Digest, private_answers
 from fourfold.spelling import plain
+from fourfold.summaries.keys import numbers_by_content
 from fourfold.summaries.summary import Summary
+from fourfold.tasks import task_named
 
 
 def shareable(recipe: Recipe) -> Summary:
@@ -24,8 +27,10 @@ def shareable(recipe: Recipe) -> Summary:
                 columns[role] = Coded(
                     [digests.get(value, value) for value in column.values], column.codes, order
                 )
-    # Units have no names but their numbers, by which other results on the same rows know them.
+
     columns = {role: column if role == UNIT else _in_sorted_order(column) for role, column in columns.items()}
+    if not task_named(recipe.options.task).saves_order_of_units:
+        columns[UNIT] = _renumbered_units(columns, summary.rows)
     if not summary.scores:
         return Summary.counted(columns, summary.amounts)
     recoded = Summary.of_columns(columns)
@@ -45,6 +50,14 @@ def _digests(columns: dict[Role, Coded], recipe: Recipe) -> dict[Any, Digest]:
     if UNIT in columns:  # the columns of an indicator matrix are labels, whether they occur or not
         classes += [name for role in CELL for name in columns[role].order or ()]
     return private_answers(answers, classes, bool(options.labels))
+
+
+def _renumbered_units(columns: dict[Role, Coded], rows: Ints | None) -> Coded:
+    """Units are numbered as they came, so their labels could be joined to the table that they came from."""
+    units = columns[UNIT]
+    contents = [columns[role].codes for role in sorted(columns.keys() - {UNIT}, key=lambda role: role.name)]
+    numbers = numbers_by_content(units.codes, contents, len(units.values), rows)
+    return Coded(range(len(numbers)), numbers[units.codes])
 
 
 def _in_sorted_order(column: Coded) -> Coded:

@@ -29,6 +29,23 @@ def combine_keys(codes: Sequence[Ints], sizes: Sequence[int], kind: type[np.inte
     return index
 
 
+def numbers_by_content(owner: Ints, codes: Sequence[Ints], owners: int, copies: Ints | None = None) -> Ints:
+    """A new number for each owner of entries, which depends on their codes and not on where they stand.
+
+    Owners are ranked by the sum of their entries' hashes, which is the same in any order.
+    """
+    rng = np.random.default_rng(0)
+    hashes = np.ones(len(owner), np.uint64) if copies is None else copies.astype(np.uint64)
+    for column in codes:
+        odd_factors = rng.integers(1 << 64, size=int(column.max(initial=0)) + 1, dtype=np.uint64) | 1
+        hashes *= odd_factors.take(column)
+    totals = np.zeros(owners, np.uint64)
+    np.add.at(totals, owner, hashes)
+    numbers = np.empty(owners, np.intp)
+    numbers[totals.argsort()] = np.arange(owners)
+    return numbers
+
+
 def sum_cells(
     codes: Sequence[Ints], sizes: Sequence[int], amounts: Amounts, expand: Expand | None = None
 ) -> tuple[Sequence[Ints], Sequence[Array]]:

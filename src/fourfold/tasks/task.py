@@ -25,9 +25,8 @@ class Task:
     """Another task sets the attributes and replaces `open`. The rest serves any task that has a matrix."""
 
     name: str | None = None
-    unit = (
-        "cluster"  # what the entries that share a `UNIT` or a `CLUSTER` are called; intervals resample these
-    )
+    unit = "cluster"  # what entries that share a `UNIT` or a `CLUSTER` make up; intervals resample these
+    saves_order_of_units = True  # a sentence's number is its name, as a cluster's id is
     headline: tuple[str, ...] = ()  # the metrics that lead reports, such as "f1[macro]", if they are fixed
     has_true_negatives = True
 

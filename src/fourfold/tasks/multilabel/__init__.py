@@ -25,6 +25,7 @@ from fourfold.wording import counted, listing
 class MultilabelTask(Task):
     name = "multilabel"
     unit = "row"
+    saves_order_of_units = False
     headline = (
         "exact_match",
         "hamming_loss",

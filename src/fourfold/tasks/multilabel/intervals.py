@@ -99,9 +99,9 @@ class OverLabels(MetricEstimator):
 
     @cached_property
     def _blocks(self) -> Blocks:
-        rows = np.arange(len(self.outcomes))
+
         most = int(np.clip(_BUDGET // self.outcomes.size, 20, 500))
-        return Blocks(Summary({CLUSTER: rows}), self.seed, most)
+        return Blocks(Summary({CLUSTER: self.outcomes.row_numbers()}), self.seed, most)
 
     @cached_property
     def _tables(self) -> Floats:

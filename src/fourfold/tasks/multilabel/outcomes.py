@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.arrays import Floats, Ints
-from fourfold.summaries.keys import sum_cells
+from fourfold.summaries.keys import numbers_by_content, sum_cells
 
 MISSED, SPURIOUS, FOUND = 1, 2, 3
 _PAIRS_AT_A_TIME = 1 << 22
@@ -48,6 +48,11 @@ class LabelOutcomes:
     def tables(self) -> Floats:
         """Shaped (4, label): TP, FN, FP and TN."""
         return self._tables(0, np.array([len(self)]))[:, 0]
+
+    def row_numbers(self) -> Ints:
+        """Numbers by each row's outcomes, so that draws are the same in any order of the rows."""
+        row = np.arange(len(self)).repeat(np.diff(self.matrix.indptr))
+        return numbers_by_content(row, [self.matrix.indices, self.matrix.data], len(self))
 
     def tables_by(self, block: Ints, blocks: int) -> Floats:
         """Shaped (4, block, label), given each row's block."""

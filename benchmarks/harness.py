@@ -1,5 +1,6 @@
 """Time a job and its peers in turn, check that they agree, and print the ratios."""
 
+import compileall
 import gc
 import os
 import subprocess
@@ -11,6 +12,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+import fourfold
+
+# pip compiles what it installs, but not an editable checkout, whose commands would start more slowly.
+compileall.compile_dir(fourfold.__path__[0], quiet=1)
 
 _SECONDS_EACH = 1.0
 _ROUNDS = 3

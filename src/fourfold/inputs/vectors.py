@@ -259,9 +259,10 @@ def code_polars(series: pl.Series, most: int) -> Coded:
     if kind == pl.String:
         # A sample usually holds every class, and looking text up is far quicker than adding it.
         sampled = series.gather_every(len(series) // SAMPLE_ROWS + 1).drop_nulls().unique(maintain_order=True)
-        known = series.cast(pl.Enum(sampled), strict=False)
-        if known.null_count() == series.null_count():
-            return _code_enum(known)
+        if len(sampled) <= SAMPLE_ROWS // 8:  # with more, it has probably missed some
+            known = series.cast(pl.Enum(sampled), strict=False)
+            if known.null_count() == series.null_count():
+                return _code_enum(known)
         series = series.cast(pl.Categorical(pl.Categories.random()))  # its own mapping: no global one grows
     if series.dtype == pl.Categorical:
         numbers = series.to_physical()

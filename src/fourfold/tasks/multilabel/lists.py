@@ -129,7 +129,7 @@ def _of_polars(series: Any, title: str) -> LabelLists:
         raise InputError(f"{title} holds records, but each row needs a list of labels.")
     lists = series.arr.to_list() if series.dtype == pl.Array else series
     lengths = lists.list.len().fill_null(0).to_numpy().astype(np.intp)
-    items = _items(lists.filter(lengths > 0).explode(empty_as_null=False), title)
+    items = _items(lists.explode(empty_as_null=False, keep_nulls=False), title)
     return LabelLists(items, lengths, lists.is_null().to_numpy() if lists.has_nulls() else None)
 
 
@@ -151,7 +151,8 @@ def _of_dense(matrix: Array, title: str) -> LabelLists:
 def _of_sparse(matrix: Any, title: str) -> LabelLists:
     matrix = matrix.tocsr(copy=True)
     matrix.sum_duplicates()
-    matrix.eliminate_zeros()
+    if not matrix.data.all():
+        matrix.eliminate_zeros()
     if (wrong := matrix.data != 1).any():
         at = int(wrong.argmax())
         place = f"{row_at(int(matrix.indptr.searchsorted(at, 'right')) - 1)}, column {matrix.indices[at]:,}"

@@ -94,3 +94,13 @@ def test_a_score_that_is_unfit_only_in_a_later_file(tmp_path):
         6000,
         2 * (ROWS["predicted"] != SICK).sum(),
     )
+
+
+def test_a_note_on_a_found_score_counts_gaps_of_any_weight():
+    rows = {
+        "actual": [0, 0, 1, 1, 1],
+        "predicted": [0, 1, 1, 1, 0],
+        "score": [0.1, None, 0.9, None, 0.2],
+        "w": [1, 0, 1, 1, 1],
+    }
+    assert "a missing score in 2 rows" in ff.evaluate(pl.DataFrame(rows), weight="w").notes[0]

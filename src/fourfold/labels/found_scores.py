@@ -55,9 +55,10 @@ def note_on_unscored(summary: Summary, encoding: Encoding) -> str | None:
 
 
 def _not_left_out(summary: Summary, encoding: Encoding) -> Summary:
-    """The raw entries that no rule leaves out, whatever their weight."""
-    _, kept = encoding.apply_with_mask(replace(summary, weight=None, squares=None))
-    return summary if kept is None else summary.take(kept)
+    """The raw entries that no rule leaves out. They lose their weights, so that every row counts."""
+    unweighted = replace(summary, weight=None, squares=None)
+    _, kept = encoding.apply_with_mask(unweighted)
+    return unweighted if kept is None else unweighted.take(kept)
 
 
 def _gives_the_predictions(entries: Summary, positive: int, classes: int) -> bool:

@@ -34,10 +34,8 @@ def examples(
     """A side that is None may be any class. If both are, the rows are the errors."""
     classes = analysis.first.classes
     row = None if actual is None else classes.position(actual, "`actual=`")
-    asks_for_other = isinstance(predicted, str) and predicted == classes.other
-    column = len(classes.labels) if asks_for_other else None
-    if predicted is not None and not asks_for_other:
-        column = classes.position(predicted, "`predicted=`")
+    column = None if predicted is None else classes.answer_position(predicted, "`predicted=`")
+    asks_for_other = column == len(classes.labels)
 
     def sorter(truth: Ints, answers: Sequence[Ints]) -> Ints:
         if row is None and column is None:

@@ -103,8 +103,7 @@ class SparseMatrix:
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise InputError("Look a cell up by its labels, as in matrix[actual, predicted].")
         row = self._classes.position(pair[0], "The row")
-        is_other = isinstance(pair[1], str) and pair[1] == self._classes.other
-        column = self.shape[0] if is_other else self._classes.position(pair[1], "The column")
+        column = self._classes.answer_position(pair[1], "The column")
         value: float = self._values[(self._actual == row) & (self._predicted == column)].sum().item()
         return value
 

@@ -36,7 +36,7 @@ def prepare(recipe: Recipe, rows: OpenRows | None = None) -> Analysis:
         encoding, each = _of_scores(recipe, encoding)
     else:
         each = _of_labels(recipe, counts, encoding)
-    read = len(counts) if counts.rows is None else int(np.add.reduce(counts.rows))
+    read = counts.row_count
     return Analysis(
         dict(zip(recipe.models or [""], each, strict=True)),
         recipe.options,

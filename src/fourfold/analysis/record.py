@@ -29,9 +29,8 @@ class RowSource(NamedTuple):
     origin: Origin
     encoding: Encoding
     predictions: dict[str, Predictions]  # on all rows, before any `collapse`
-    moves: tuple[
-        tuple[list[int], int], ...
-    ] = ()  # of each `collapse`: where classes went, and among how many
+    # Of each `collapse`: where the classes went, and among how many.
+    moves: tuple[tuple[list[int], int], ...] = ()
 
 
 class ChangedRows(NamedTuple):
@@ -60,9 +59,8 @@ class Analysis:
     recipe: Recipe | None = None  # None for a part of another result, a validation and a table of shares
     row_source: RowSource | None = None  # None unless the rows came from a frame or files
     group: int | None = None  # the position of the one group that it is of
-    changed: dict[tuple[str, str], ChangedRows] = field(
-        default_factory=dict
-    )  # by model, and "fixed" or "broken"
+    # By model, and "fixed" or "broken".
+    changed: dict[tuple[str, str], ChangedRows] = field(default_factory=dict)
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
         """A pickled result does not carry the user's rows along."""

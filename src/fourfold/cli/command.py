@@ -8,10 +8,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from fourfold.cli.display import Display
-from fourfold.options import DECLARED, Option
+from fourfold.options import DECLARED, OF_INTERVALS, Option
 
 Command = Callable[..., None]
-_OF_INTERVALS = ("interval", "resamples")  # which Python sets with a method of the result
 
 
 def command_for(
@@ -22,7 +21,7 @@ def command_for(
     Besides its own parameters, the function takes `options`, those that were given as Python takes them,
     and `display`.
     """
-    taken = {*inspect.signature(entrance).parameters, *also, *_OF_INTERVALS}
+    taken = {*inspect.signature(entrance).parameters, *also, *OF_INTERVALS}
     declared = {name: option.at(entrance.__name__) for name, option in DECLARED.items() if name in taken}
     output = [field for field in fields(Display) if field.name not in without]
 

@@ -11,6 +11,7 @@ from fourfold.cli import console
 from fourfold.cli.command import command_for
 from fourfold.cli.display import Display
 from fourfold.inputs.source import is_saved
+from fourfold.options import OF_INTERVALS
 from fourfold.results.building import result_of
 from fourfold.results.result import Result
 
@@ -77,8 +78,8 @@ def _result(entrance: Callable[..., Result], files: list[str], options: dict[str
     """Saved results are added up, and keep their own options in place of those that were not given."""
     with console.reading(files):
         if not all(map(is_saved, files)):
-            interval, resamples = options.pop("interval", None), options.pop("resamples", None)
-            return entrance(files, **options).with_intervals(interval, resamples)
+            intervals = {name: options.pop(name, None) for name in OF_INTERVALS}
+            return entrance(files, **options).with_intervals(**intervals)
         from fourfold.inputs.files import expand
         from fourfold.storage.archive import read_archive
         from fourfold.storage.loading import load_recipe, read_comparison

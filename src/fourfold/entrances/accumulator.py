@@ -191,7 +191,7 @@ class Accumulator:
         summary, missing, listed = recipe.summary, self._options.missing, self._listed
         has_gaps = summary.unscored() is not None
         for role, (values, order) in summary.vocabularies.items():
-            if type(values) is not range and role.kind not in ("pattern", "margin"):
+            if type(values) is not range and not role.is_from_binning:
                 # A list of tensors would keep them all alive, each as a class of its own.
                 summary.vocabularies[role] = own = Vocabulary([*map(_settled, values)], order)
                 has_gaps |= role == PREDICTED and None in map(key_of, own.values)

@@ -29,7 +29,7 @@ class Role(NamedTuple):
 
     @property
     def name(self) -> str:
-        """As in `predicted_1`, `group_0` or `score_1_c0`. It is for queries and output, and is not parsed."""
+        """As in `predicted_1`, `group_0` or `score_1_c0`. Only the reader of saved files parses it."""
         name = self.kind if self.model is None else f"{self.kind}_{self.model}"
         if self.column is None:
             return name
@@ -47,6 +47,11 @@ class Role(NamedTuple):
     @property
     def holds_classes(self) -> bool:
         return self.kind in ("actual", "predicted")
+
+    @property
+    def is_from_binning(self) -> bool:
+        """Whether it was added when score columns were binned one by one, and so was never read."""
+        return self.kind in ("pattern", "margin")
 
     @property
     def whole(self) -> Role:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -86,20 +86,26 @@ def from_columns(given: Mapping[Role, Any], columns: dict[Role, str]) -> Rows:
             return column.values
         return as_numbers(column, name) if role.holds_numbers else as_labels(column, name, role)
 
-    rows, length = Rows({}, {}, columns), None
-    for role, column in zip(given, map_large(convert, list(given), given[ACTUAL]), strict=True):
+    converted = dict(zip(given, map_large(convert, list(given), given[ACTUAL]), strict=True))
+    require_one_length(converted)
+    rows = Rows({}, {}, columns)
+    for role, column in converted.items():
         if isinstance(column, Coded):
-            rows.labels[role], own_length = column, len(column.codes)
+            rows.labels[role] = column
         else:
-            rows.numbers[role], own_length = column, len(column)
+            rows.numbers[role] = column
             if given[role].bfloat16 if isinstance(given[role], Block) else is_bfloat16(given[role]):
                 rows.bfloat16.add(role)
-        if length is not None and own_length != length:
-            raise InputError(
-                f"The lengths differ: `actual` has {length:,} rows and `{role.option}` has {own_length:,}."
-            )
-        length = own_length
     return rows
+
+
+def require_one_length(columns: Mapping[Role, Sized]) -> None:
+    rows = len(columns[ACTUAL])
+    for role, column in columns.items():
+        if len(column) != rows:
+            raise InputError(
+                f"The lengths differ: `actual` has {rows:,} rows and `{role.option}` has {len(column):,}."
+            )
 
 
 def require_one_index(given: Mapping[Role, Any]) -> None:

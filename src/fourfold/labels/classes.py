@@ -44,6 +44,11 @@ class Classes:
             name = f"({name})"
         return name
 
+    def answer_position(self, label: Any, option: str) -> int:
+        """Like `position`, but the answer `(other)` is known too. It comes after the classes."""
+        is_other = isinstance(label, str) and label == self.other
+        return len(self.labels) if is_other else self.position(label, option)
+
     def find(self, label: Any) -> int | None:
         """The class that a label names, when it is read as a cell would be."""
         for key in key_as_typed(label), key_of(label):

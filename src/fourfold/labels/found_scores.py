@@ -51,7 +51,7 @@ def note_on_unscored(summary: Summary, encoding: Encoding) -> str | None:
     unscored = summary.unscored()
     if unscored is None or not len(lacking := _not_left_out(summary.take(unscored), encoding)):
         return None
-    return rules.missing_note(UNSCORED, int(lacking.filled(lacking.rows).sum()), "wrong")
+    return rules.missing_note(UNSCORED, lacking.row_count, "wrong")
 
 
 def _not_left_out(summary: Summary, encoding: Encoding) -> Summary:

@@ -14,6 +14,7 @@ from fourfold.spelling import key_of
 from fourfold.wording import listing, quote
 
 TOP = "top"  # the threshold that stands for the class with the highest score
+OF_INTERVALS = ("interval", "resamples")  # no entrance takes these; `with_intervals` sets them
 
 
 def _option(section: str, help: str, **declaration: Any) -> Any:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fourfold.errors import InputError
-from fourfold.inputs.roles import MARGIN, WEIGHT, Role
+from fourfold.inputs.roles import MARGIN
 from fourfold.summaries.bins import LEVELS, Bins, most_entries
 from fourfold.summaries.concatenation import concatenate
 from fourfold.summaries.margins import MOST_COLUMNS, as_margins
@@ -74,8 +74,7 @@ class SummaryMerger:
 
     @property
     def rows(self) -> int:
-        parts = (part.each_row_once() for part in self.parts)
-        return sum(len(part) if part.rows is None else int(part.rows.sum()) for part in parts)
+        return sum(part.each_row_once().row_count for part in self.parts)
 
     def copy(self) -> SummaryMerger:
         return replace(self, parts=list(self.parts))
@@ -164,14 +163,9 @@ def _pieces(summary: Summary) -> Iterator[Summary]:
         yield summary.take(np.arange(start, min(start + step, len(summary))))
 
 
-def _roles_read(summary: Summary) -> set[Role]:
-    roles = {role for role in summary.codes if role.kind not in ("margin", "pattern")}
-    return roles.union(summary.score_classes, [] if summary.weight is None else [WEIGHT])
-
-
 def _conformed(part: Summary, first: Summary) -> Summary:
     """The part with its score columns in the first part's order. They bind by name."""
-    if differing := _roles_read(part) ^ _roles_read(first):
+    if differing := set(part.roles_read) ^ set(first.roles_read):
         options = " and ".join(sorted({f"`{role.option}=`" for role in differing}))
         raise InputError(
             f"These rows cannot be added to the others, since they differ in having {options}. Give the "

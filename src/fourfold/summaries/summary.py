@@ -13,7 +13,7 @@ import numpy as np
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
-from fourfold.inputs.roles import GROUP, MARGIN, UNSCORED, Role
+from fourfold.inputs.roles import GROUP, MARGIN, UNSCORED, WEIGHT, Role
 from fourfold.inputs.threads import map_large
 from fourfold.summaries.bins import Bins
 from fourfold.summaries.keys import Amounts, Expand, sum_cells
@@ -99,6 +99,17 @@ class Summary:
         """What is summed when entries become one."""
         return [self.rows] if self.weight is None else [self.rows, self.weight, self.squares]
 
+    @property
+    def row_count(self) -> int:
+        """How many rows the entries stand for."""
+        return len(self) if self.rows is None else int(np.add.reduce(self.rows))
+
+    @property
+    def roles_read(self) -> list[Role]:
+        """Those of the columns that it was made from, apart from a count."""
+        coded = [role for role in self.codes if not role.is_from_binning]
+        return [*coded, *self.score_classes, *([] if self.weight is None else [WEIGHT])]
+
     def filled(self, amounts: Array | None) -> Array:
         return np.ones(len(self)) if amounts is None else amounts
 
@@ -169,7 +180,7 @@ class Summary:
         if not self.scores:
             return self
         once = self.each_row_once()
-        columns = {role: once.column(role) for role in once.codes if role.kind not in ("pattern", "margin")}
+        columns = {role: once.column(role) for role in once.codes if not role.is_from_binning}
         if mark_unscored and (unscored := once.unscored()) is not None:
             columns[UNSCORED] = Coded((False, True), unscored.view(np.uint8))
         return Summary.counted(columns, once.amounts)

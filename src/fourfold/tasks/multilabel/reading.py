@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from fourfold.inputs.coded import Coded
 from fourfold.inputs.names import Asked, Wildcard, choose_columns, wildcard
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import ACTUAL, CELL, PREDICTED, UNIT, Role
-from fourfold.inputs.rows import Frame, Rows, as_frame, is_name, require_one_index, title
+from fourfold.inputs.rows import Frame, Rows, as_frame, is_name, require_one_index, require_one_length, title
 from fourfold.inputs.source import Data, OpenRows, names_only
 from fourfold.inputs.vectors import as_labels, row_at
 from fourfold.labels.classes import Classes
@@ -45,7 +45,7 @@ def read_label_lists(data: Data, options: Options) -> OpenRows:
     parts = [_in_memory(data.data, request.given)] if data.files is None else _of_files(data, request.given)
     each_part, notes = _split(parts, options.separator)
     for part, lists in zip(parts, each_part, strict=True):
-        _require_one_length(lists, part.groups)
+        require_one_length({**lists, **part.groups})
         _find_matrices(lists)
         _name_columns(lists, options.labels)
         if options.missing is None:
@@ -150,16 +150,6 @@ def _split(parts: Sequence[_Part], separator: str | None) -> tuple[list[dict[Rol
     )
     lists |= {name: each for name, each in raw.items() if isinstance(each, LabelLists)}
     return [{role: lists[title_of(number, role)] for role in CELL} for number in range(len(parts))], notes
-
-
-def _require_one_length(lists: Mapping[Role, LabelLists], groups: Mapping[Role, Coded]) -> None:
-    rows = len(lists[ACTUAL])
-    columns: dict[Role, Sized] = {**lists, **groups}
-    for role, column in columns.items():
-        if len(column) != rows:
-            raise InputError(
-                f"The lengths differ: `actual` has {rows:,} rows and `{role.option}` has {len(column):,}."
-            )
 
 
 def _find_matrices(lists: dict[Role, LabelLists]) -> None:

@@ -53,7 +53,7 @@ def classify_label_lists(
         if not (is_label := labels != LEFT_OUT).all():  # as when the rules read NA as a blank
             side, labels = side.take(is_label), labels[is_label]
         matrices.append(indicators(side.codes[UNIT], labels, (rows, len(classes.keys))))
-        if repeats := int(len(side) if side.rows is None else side.rows.sum()) - matrices[-1].nnz:
+        if repeats := side.row_count - matrices[-1].nnz:
             repeated = counted(repeats, "label is repeated in its row", "labels are repeated in their rows")
             columns.notes.append(f"{columns.title(role)}: {repeated}, and counted once.")
     encoding = Encoding(classes, lookups, columns.notes, len(is_kept) - rows, grouping)

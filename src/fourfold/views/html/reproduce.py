@@ -11,9 +11,9 @@ from fourfold.analysis.recipe import Recipe
 from fourfold.analysis.record import Analysis
 from fourfold.inputs.origin import Origin
 from fourfold.inputs.request import Request
-from fourfold.inputs.roles import CELL, WEIGHT, Role
+from fourfold.inputs.roles import CELL, Role
 from fourfold.inputs.rows import is_name
-from fourfold.options import DECLARED, SAVED
+from fourfold.options import DECLARED, OF_INTERVALS, SAVED
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.result import Result
 from fourfold.spelling import plain
@@ -21,7 +21,6 @@ from fourfold.views.view import View
 from fourfold.wording import file_name
 
 _MOST_CLASSES = 20  # of a matrix that is written out
-_OF_INTERVALS = ("interval", "resamples")
 
 
 def reproduction(result: Result, view: View) -> tuple[str, str] | None:
@@ -33,7 +32,7 @@ def reproduction(result: Result, view: View) -> tuple[str, str] | None:
         return None
     options = {name: value for name, value in recipe.options.saved().items() if value != SAVED[name].default}
     entrance = options.pop("task", "evaluate" if recipe.models is None else "compare")
-    intervals = {name: options.pop(name, None) for name in _OF_INTERVALS}
+    intervals = {name: options.pop(name, None) for name in OF_INTERVALS}
     if isinstance(result, Evaluation) and _is_all_in_matrix(result, recipe):
         entrance, data = "from_matrix", [repr(np.asarray(result.matrix).tolist()), "rows='actual'"]
         rest = {
@@ -70,9 +69,8 @@ def _is_all_in_matrix(result: Evaluation, recipe: Recipe) -> bool:
 
 
 def _options_of_columns(recipe: Recipe) -> list[str]:
-    summary = recipe.summary
-    roles = [*summary.codes, *summary.score_classes, *([] if summary.weight is None else [WEIGHT])]
-    return [option for option in dict.fromkeys(role.option for role in roles) if option in DECLARED]
+    options = dict.fromkeys(role.option for role in recipe.summary.roles_read)
+    return [option for option in options if option in DECLARED]
 
 
 def _named_data(analysis: Analysis, recipe: Recipe, origin: Origin) -> list[str]:

@@ -103,6 +103,7 @@ from fourfold.sklearn import scorer
 def doubled_misses(c):
     return 2 * c.fn
 
+assert not doubled_misses.needs_true_negatives  # which it caches beside its declaration
 scoring = pickle.loads(pickle.dumps(scorer("doubled_misses")))
 print(cross_val_score(DummyClassifier(), [[0]] * 6, [0, 0, 1] * 2, scoring=scoring, cv=2, n_jobs=2))
 """

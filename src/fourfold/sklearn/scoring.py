@@ -2,7 +2,7 @@
 
 import math
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from typing import Any, Self
 
@@ -43,7 +43,8 @@ class Scorer:
         # A worker cannot import a script or a notebook, so the formula itself has to travel.
         if isinstance(getattr(sys.modules["__main__"], function.__qualname__, None), Metric):
             function.__qualname__ += ".function"  # where `pickle` finds it, as the decorator took its name
-        return _rebuilt, (vars(self.metric), self.options, self.weight_request)
+        declaration = {field.name: getattr(self.metric, field.name) for field in fields(self.metric)}
+        return _rebuilt, (declaration, self.options, self.weight_request)
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
         if self.metric.needs_scores:

@@ -91,6 +91,10 @@ class Case:
             self.table = self.table.with_columns(values[rng.integers(size, size=rows)].alias(self.by[-1]))
         if self.by:
             self.roles["by"] = self.by
+        if "weight" in self.roles and rng.random() < 0.4:
+            self.add("strata", rng.integers(self.pick([2, 30]), size=rows))
+        elif "cluster" not in self.roles and rng.random() < 0.2:
+            self.add("fold", np.arange(rows) % self.pick([2, 5]))
 
     def expected(self):
         """The rows read, and by group and cell the rows used and their amount."""
@@ -148,6 +152,7 @@ class Case:
             by = {"by": [columns.pop(name) for name in self.by]} if self.by else {}
             return columns | by
         if container in ("csv", "parquet", "ndjson"):
+            table = table.with_row_index()  # a line of nothing but commas would be no row
             getattr(table, f"write_{container}")(path := path.with_suffix(f".{container}"))
             return {"data": path, **self.roles}
         convert = {

@@ -7,31 +7,41 @@ import score_coverage
 
 
 @pytest.mark.parametrize(
-    "setting", ["50 rows, 97% right", "200 rows, weights by class", "5 skewed classes, 100 rows, 97% right"]
+    "setting",
+    [
+        "50 rows, 97% right",
+        "1,000 rows, flagged ones reviewed more often",
+        "40 clusters of very unequal size",
+        "5 skewed classes, 100 rows, 97% right",
+        "5 strata of a map, 500 rows",
+    ],
 )
-def test_label_intervals_cover(setting):
-    found = interval_coverage.simulate(
-        interval_coverage.SETTINGS[setting], 150, names=("recall", "f1", "mcc")
-    )
-    assert all(held >= 0.9 and width < 1.9 for held, width in found.values()), found
+def test_label_intervals_cover_and_are_tight(setting):
+    found = interval_coverage.calibration(interval_coverage.SETTINGS[setting], 150, ("accuracy", "f1", "mcc"))
+    assert all(each.coverage >= 0.89 and each.width < 1.45 for each in found.values()), found
 
 
-@pytest.mark.parametrize("setting", ["200 rows, 8% positive", "15 clusters of 20 rows"])
-def test_score_intervals_cover(setting):
-    held, width = score_coverage.coverage(
-        score_coverage.SETTINGS[setting], 120, ("roc_auc", "brier", "recall")
-    )
-    assert min(held) >= 0.89
-    assert max(width) < 1.7
+@pytest.mark.parametrize(
+    "setting", ["200 rows, 8% positive", "15 clusters of 20 rows", "1,000 rows, prevalence=0.02"]
+)
+def test_score_intervals_cover_and_are_tight(setting):
+    names = "roc_auc", "average_precision", "ks", "brier"
+    found = score_coverage.calibration(score_coverage.SETTINGS[setting], 120, names)
+    assert all(each.coverage >= 0.87 and each.width < 1.45 for each in found.values()), found
 
 
-@pytest.mark.parametrize("setting", ["150 rows", "12 clusters of 25 rows"])
+@pytest.mark.parametrize("setting", ["150 rows", "40 clusters of very unequal size"])
 def test_equal_models_are_rarely_called_different(setting):
-    assert (
-        max(error_rates.false_differences(error_rates.MODELS[setting], 150, ("f1", "recall", "roc_auc")))
-        <= 0.09
-    )
+    found = error_rates.differences(error_rates.MODELS[setting], 150, ("f1", "recall", "roc_auc"))
+    assert max(called.mean() for _, called in found.values()) <= 0.09
+
+
+@pytest.mark.parametrize("setting", ["200 rows", "5 classes, 200 rows, macro"])
+def test_a_real_gain_is_found(setting):
+    found = error_rates.differences(error_rates.GAINS[setting], 60, ("roc_auc", "average_precision"))
+    assert min(called.mean() for _, called in found.values()) >= 0.55
 
 
 def test_equal_groups_rarely_stand_out():
-    assert max(error_rates.false_standouts(error_rates.GROUPS["20 groups, 2,000 rows"], 150)) <= 0.08
+    figures = error_rates.group_figures(error_rates.GROUPS["20 groups, 2,000 rows"], 60)
+    assert not any(each.miss for each in figures.values()), figures

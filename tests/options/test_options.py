@@ -26,6 +26,7 @@ OTHER_VALUES = dict(
     threshold=0.3,
     cost={"fn": 3, "fp": 1},
     prevalence=0.2,
+    sizes={"a": 10, "b": 300},
     level=0.9,
     interval="bootstrap",
     resamples=50,
@@ -36,6 +37,7 @@ OTHER_VALUES = dict(
 
 def evaluated(**options):
     intervals = {name: options.pop(name, None) for name in ("interval", "resamples")}
+    options |= {"strata": list("aabbb")} if "sizes" in options else {}
     return ff.evaluate(**ROWS, **options).with_intervals(**intervals)
 
 

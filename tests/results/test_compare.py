@@ -34,7 +34,7 @@ def test_exact_mcnemar(name, rows):
 
 
 def test_precision_has_no_mcnemar_test():
-    assert ff.compare(**SCORES).difference("precision").method == "paired dirichlet"
+    assert ff.compare(**SCORES).difference("precision").method == "paired jackknife"
     with pytest.raises(ff.InputError, match="exact"):
         ff.compare(**SCORES).difference("precision", interval="exact")
     with pytest.raises(ff.InputError, match="weight="):
@@ -77,7 +77,7 @@ def test_laws_for_every_metric(options):
         )
         assert each.low <= each.value <= each.high, each
         assert (back.low, back.high, back.p_value) == (-each.high, -each.low, each.p_value)
-        assert each.p_value < 0.05 or each.low <= 0 <= each.high
+        assert (each.p_value < 0.05) == (not each.low <= 0 <= each.high)
 
 
 @pytest.mark.parametrize("name", ["f1", "mcc", "average_precision", "roc_auc", "log_loss"])
@@ -93,7 +93,9 @@ def test_the_bootstrap_agrees_with_the_default(name):
 def test_identical_models_do_not_differ():
     for each in ff.compare(actual=ACTUAL, score={"a": OLD, "b": OLD}).every_difference():
         assert (each.value, each.p_value, each.outcome) == (0, 1, "cannot tell"), each
-        assert each.low < 0 < each.high or each.name == "prevalence"
+        assert each.low < 0 < each.high if each.method == "exact mcnemar" else each.low == each.high == 0, (
+            each
+        )
 
 
 @pytest.mark.parametrize("classes", [3, 300])

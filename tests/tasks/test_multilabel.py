@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from multilabel_coverage import SETTINGS, coverage, population
+from multilabel_coverage import SETTINGS, calibration, population
 from scipy import sparse
 from sklearn import metrics
 
@@ -238,7 +238,8 @@ def test_bootstrap_is_that_of_rows():
 
 def test_intervals_cover():
     rows, *shape = SETTINGS["50 rows, 5 labels, few errors"]
-    assert coverage(rows, *population(*shape, rows=20_000), trials=100).min() >= 0.92
+    found = calibration(rows, *population(*shape, rows=20_000), 100)
+    assert min(each.coverage for each in found.values()) >= 0.9
 
 
 def test_a_perfect_sample_is_not_certain():

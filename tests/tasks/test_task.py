@@ -81,4 +81,4 @@ def test_groups_figures_and_the_page(tmp_path):
     result.save(tmp_path / "matrix.svg")
     result.save(tmp_path / "report.html")
     assert "verb" in (tmp_path / "matrix.svg").read_text("utf-8")
-    assert "belong to the same sentence" in (tmp_path / "report.html").read_text("utf-8")
+    assert "leaving out one sentence at a time" in (tmp_path / "report.html").read_text("utf-8")

@@ -260,6 +260,7 @@ def test_the_command_makes_the_same_report(tmp_path):
         lambda: ff.evaluate(EXAMPLES / "digits.csv", score="p_*"),
         lambda: ff.compare(CANCER, score={"old": "naive_bayes_risk", "new": "risk"}, positive="malignant"),
         lambda: ff.from_counts(tp=9, fp=2, fn=3, tn=40, prevalence=0.1),
+        lambda: ff.from_matrix([[9, 0, 1], [2, 7, 1], [1, 1, 8]], rows="predicted", sizes=[20, 500, 70.5]),
     ],
 )
 def test_the_python_makes_the_same_report(make, tmp_path, monkeypatch, undrawn):
@@ -275,7 +276,7 @@ def test_methods_say_what_was_done(undrawn):
     text = read(ff.evaluate(actual=actual, score=score, threshold="f1", level=0.9)).text
     assert "evaluated on 400 observations in 2 classes, with 1 as the positive class." in text
     assert "This threshold was chosen for 'f1' on all observations" in text
-    assert "The 90% intervals come from Wilson's score method with the boundary correction" in text
+    assert "The 90% confidence intervals were made as follows." in text
 
 
 def test_a_thousand_classes_stay_under_a_megabyte():

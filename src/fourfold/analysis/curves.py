@@ -12,15 +12,16 @@ import numpy as np
 
 from fourfold.analysis.matrix import label_series
 from fourfold.analysis.predictions import Predictions
+from fourfold.analysis.thresholds import as_float, tables_at, thinned
 from fourfold.arrays import Array, Floats
 from fourfold.errors import InputError
-from fourfold.inference.clusters import cluster_squares
-from fourfold.inference.proportions import effective_rows, proportion_bounds
-from fourfold.inference.question import Method, Question
+from fourfold.inference.bands import calibration_band, threshold_band
+from fourfold.inference.design import Design
+from fourfold.inference.question import Method, Question, Share
 from fourfold.inference.sample import Sample
+from fourfold.inference.score_interval import rescaling
 from fourfold.inference.scores import Scores
-from fourfold.inference.thresholds import as_float, rescaling, tables_at, thinned
-from fourfold.inputs.roles import CLUSTER
+from fourfold.inference.tables import FN, FP, TN, TP
 from fourfold.metrics.probabilities import MOST_BINS, calibration_bins
 from fourfold.metrics.requests import parse_request
 from fourfold.summaries.ranking import Ranking
@@ -34,7 +35,7 @@ USUAL_METRICS = (
     *("tp", "fp", "fn", "tn", "recall", "specificity", "precision", "npv"),
     *("f1", "accuracy", "balanced_accuracy", "informedness", "mcc"),
 )
-TP, FN, FP, TN = range(4)
+
 _AT_A_TIME = 1 << 16
 
 
@@ -103,9 +104,10 @@ class Curves:
         """Equal ranges of probability; those without rows are left out."""
         scores = self._probabilities
         hits, weight, expected = calibration_bins(scores.ranking(self.position), self.bins)
-        hit_squares, squares, _ = calibration_bins(self._squared(scores), self.bins)
-        observed = hits / weight
-        bounds = proportion_bounds(observed, effective_rows(hits, weight, hit_squares, squares), self.method)
+        observed, bounds = (
+            hits / weight,
+            calibration_band(scores, self._design, self.position, self.bins, self.method),
+        )
         edges = np.arange(self.bins + 1) / self.bins
         columns = dict(
             start=edges[:-1], end=edges[1:], count=weight, predicted=expected / weight, observed=observed
@@ -171,28 +173,22 @@ class Curves:
         shares = self._sample.shares
         return rescaling(self._tables[:, :1], None if shares is None else float(shares[1]))
 
-    def _squared(self, scores: Scores) -> Ranking:
-        """In a band, a cluster's rows of one class count as a single row, which errs on the wide side."""
-        if CLUSTER not in scores.entries.codes:
-            return scores.ranking(self.position).squared
-        own, is_positive = next(scores.sides(self.position, scores.entries))
-        return Ranking.of(own, is_positive, cluster_squares(scores.entries, is_positive))
-
-    @cached_property
-    def _squares(self) -> Floats:
-        squared = self._squared(self._scores)
-        return self._tables if squared is self._ranking else self._tables_of(squared)
+    @property
+    def _design(self) -> Design:
+        return self.predictions.observed_scores.design
 
     def _share(self, part: int, rest: int) -> tuple[Floats, Floats, Floats]:
         """One cell of the tables over it and another, with its limits."""
-        scale = np.broadcast_to(self._scale, (4, 1))
-        own, other = (self._tables[at] * scale[at] for at in (part, rest))
-        own_squares, other_squares = (self._squares[at] * scale[at] ** 2 for at in (part, rest))
-        share, rows = own / (own + other), own + other
-        if self._squares is not self._tables or self._sample.shares is not None:
-            rows = effective_rows(own, rows, own_squares, own_squares + other_squares)
-        bounds = proportion_bounds(share, rows, self.method)
-        return share, np.minimum(bounds.low, share), np.maximum(bounds.high, share)
+        share = Share(np.arange(4) == part, np.isin(np.arange(4), [part, rest]))
+        values = share.of(self._tables * self._scale)
+        scores = self._scores
+        if self._sample.shares is not None and rest == FP:  # only precision depends on the prevalence
+            scores = self.predictions.population_scores.scores.of_class(self.position)
+        cuts = self._cuts[::-1]
+        bounds = threshold_band(
+            scores, self._design, self.position, cuts, self._tables, share, values, self.method
+        )
+        return values, np.minimum(bounds.low, values), np.maximum(bounds.high, values)
 
     def _metric(self, text: str) -> Floats:
         metric, options = parse_request(text)

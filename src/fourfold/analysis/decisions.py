@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from fourfold.analysis.thresholds import Tuning
 from fourfold.arrays import Array, Ints, Mask
-from fourfold.inference.thresholds import Tuning
 from fourfold.inputs.roles import ACTUAL, PREDICTED, Role
 from fourfold.metrics.forecasts import top_class
 from fourfold.summaries.margins import pattern_role

@@ -14,9 +14,9 @@ from fourfold.analysis.guessing import by_constant_scores, by_guessing
 from fourfold.analysis.predictions import Predictions
 from fourfold.inference.binned import MarginalScores
 from fourfold.inference.estimator import MetricEstimator
+from fourfold.inference.of_scores import ScoreInference
 from fourfold.inference.question import Question
 from fourfold.inference.sample import Sample, tables_of
-from fourfold.inference.score_intervals import ScoreInference
 from fourfold.inference.scores import Scores
 from fourfold.labels.costs import best_constant
 from fourfold.metrics.averages import pooled

@@ -1,27 +1,27 @@
-"""Metrics within the groups that `by=` makes, and how the groups differ."""
+"""Metrics within the groups that `by=` makes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from fourfold.analysis.answer import Answer
 from fourfold.analysis.predictions import Predictions
-from fourfold.arrays import Floats, Mask
+from fourfold.arrays import Floats
 from fourfold.errors import UnknownNameError
-from fourfold.inference.blocks import renumbered
-from fourfold.inference.question import Method, Question
-from fourfold.inference.shares import Shares, holm, membership
-from fourfold.inputs.roles import ACTUAL, CELL, CLUSTER, GROUP
-from fourfold.metrics.catalogue import find_metric
-from fourfold.summaries.keys import combine_keys
+from fourfold.inference.design import Design
+from fourfold.inference.of_labels import LabelInference
+from fourfold.inference.question import Method, Question, Share
+from fourfold.inference.tables import Tables
+from fourfold.inputs.roles import ACTUAL, CELL, GROUP, SAMPLING
+from fourfold.summaries.keys import combine_keys, renumbered
 from fourfold.summaries.summary import Summary
 from fourfold.wording import quote
 
-_GAPS = ("recall", "fpr", "detection_prevalence")
+FAIRNESS_RATES = ("recall", "fpr", "detection_prevalence")
 
 
 @dataclass
@@ -35,34 +35,13 @@ class GroupValues:
     methods: Sequence[str | None]
 
 
-class Standout(NamedTuple):
-    """A group whose rate differs from that of all the others together."""
-
-    group: Any
-    metric: str
-    value: float
-    rest: float
-    p_value: float  # adjusted for the number of groups and rates
-
-
-class Gap(NamedTuple):
-    """The highest rate of any group less the lowest."""
-
-    metric: str
-    value: float
-    low: float
-    high: float
-    highest: Any
-    lowest: Any
-
-
 class GroupStatistics:
     """Arrays and indexes are over `names`: the groups that have rows. There are none without `by=`."""
 
     def __init__(self, predictions: Predictions, method: Method, headline: Sequence[str] = ()) -> None:
         """`headline` has the task's own leading metrics, if it declares any."""
         self._predictions, self._method, self._headline = predictions, method, headline
-        self._shares: dict[str, Shares] = {}
+        self._shares: dict[str, tuple[Tables, Share] | None] = {}
         self.level = method.level
         self.names: list[Any] = []
         self.rows: dict[Any, int] = {}
@@ -88,26 +67,33 @@ class GroupStatistics:
         if self._headline:
             return list(self._headline)
         if self._predictions.decision is None:
-            return ["roc_auc" if has_positive else "roc_auc[macro]"]
-        return [*_GAPS, "precision", "accuracy"] if has_positive else ["accuracy"]
+            return [self._area]
+        return [*FAIRNESS_RATES, "precision", "accuracy"] if has_positive else ["accuracy"]
 
-    def defined(self, text: str) -> Mask:
-        """Which groups have the rows that a metric needs."""
-        question, _ = self._predictions.questions.in_text(text)
-        if self._is_share(question):
-            return self._shares_of(text).whole > 0
-        return ~np.isnan([answer.values[0] for answer in self._answers(text, range(len(self.names)))])
+    @property
+    def _area(self) -> str:
+        return "roc_auc[macro]" if self._predictions.classes.positive is None else "roc_auc"
+
+    def point_values(self, text: str) -> Floats:
+        """A metric such as "recall" or "f1[macro]" for each group, with NaN where it is undefined."""
+        if (shares := self._shares_of(text)) is None:
+            return np.array([answer.values[0] for answer in self._answers(text, range(len(self.names)))])
+        with np.errstate(invalid="ignore"):
+            return shares[1].of(shares[0].totals)
 
     def column(self, text: str, only: Sequence[int] | None = None) -> GroupValues:
-        """A metric such as "recall" or "f1[macro]", for all groups or `only` for those at these indexes."""
-        chosen = list(range(len(self.names)) if only is None else only)
+        """The same with intervals, for all groups or `only` for those at these indexes."""
+        chosen = np.arange(len(self.names)) if only is None else np.array(only, int)
         question, interval = self._predictions.questions.in_text(text)
-        if (interval or self._method.interval) is None and self._is_plain_share(question):
-            shares = self._shares_of(text)
-            with np.errstate(divide="ignore", invalid="ignore"):
-                values, bounds = shares.values, shares.bounds(self._method)
-            methods = [bounds.method if defined else None for defined in (shares.whole[chosen] > 0).tolist()]
-            return GroupValues(question, values[chosen], bounds.low[chosen], bounds.high[chosen], methods)
+        is_default = (interval or self._method.interval) is None
+        is_of_rows = not self._predictions.is_reweighted(question)
+        if is_default and is_of_rows and (shares := self._shares_of(text)) is not None:
+            values = self.point_values(text)[chosen]
+            with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+                bounds = shares[0].take(chosen).share_bounds(shares[1], self._method)
+            low, high = np.minimum(bounds.low, values).clip(0), np.maximum(bounds.high, values).clip(0, 1)
+            methods = [None if is_absent else bounds.method for is_absent in np.isnan(low).tolist()]
+            return GroupValues(question, values, low, high, methods)
         numbers, methods = [], []
         for answer in self._answers(text, chosen):
             numbers.append((answer.values[0], answer.bounds.low[0], answer.bounds.high[0]))
@@ -125,53 +111,6 @@ class GroupStatistics:
         for group, actual, predicted, amount in zip(*columns, strict=True):
             yield grouping.names[group], names[actual], names[predicted], amount
 
-    def standouts(self) -> list[Standout]:
-        """The groups whose rates really differ from the rest, the clearest first."""
-        rates, count = self._compared(["recall", "fpr"]), len(self.names)
-        if not rates:
-            return []
-        with np.errstate(divide="ignore", invalid="ignore"):
-            values = np.array([self._shares_of(rate).values for rate in rates])
-            tests = np.array([self._shares_of(rate).against_rest() for rate in rates])
-        rest, p_values = tests[:, 0], tests[:, 1]
-        # Two groups differ from each other in one test, not two.
-        adjusted = holm(p_values[:, 0]).repeat(2) if count == 2 else holm(p_values.ravel())
-        found = np.flatnonzero(adjusted < 1 - self.level)
-        standouts = []
-        for at in found[adjusted[found].argsort(kind="stable")].tolist():
-            rate, group = divmod(at, count)
-            numbers = float(values[rate, group]), float(rest[rate, group]), float(adjusted[at])
-            standouts.append(Standout(self.names[group], rates[rate], *numbers))
-        return standouts
-
-    def gaps(self) -> list[Gap]:
-        """In recall, false positive rate and selection rate; without a positive class, in accuracy."""
-        gaps = []
-        for rate in self._compared(_GAPS):
-            shares = self._shares_of(rate)
-            if np.count_nonzero(shares.whole) > 1:
-                with np.errstate(divide="ignore", invalid="ignore"):
-                    values, (low, high) = shares.values, shares.gap(self._method)
-                top, bottom = int(np.nanargmax(values)), int(np.nanargmin(values))
-                gaps.append(
-                    Gap(
-                        rate,
-                        float(values[top] - values[bottom]),
-                        low,
-                        high,
-                        self.names[top],
-                        self.names[bottom],
-                    )
-                )
-        return gaps
-
-    def _compared(self, with_positive: Sequence[str]) -> list[str]:
-        """The rates in which groups are set against each other."""
-        if len(self.names) < 2 or self._predictions.decision is None:
-            return []
-        rates = ["accuracy"] if self._predictions.classes.positive is None else with_positive
-        return [rate for rate in rates if not self._predictions.lacks_true_negatives_for(find_metric(rate))]
-
     def _answers(self, text: str, indexes: Iterable[int]) -> Iterator[Answer]:
         question, interval = self._predictions.questions.in_text(text)
         for index in indexes:
@@ -179,41 +118,32 @@ class GroupStatistics:
                 question, self._method, interval
             )
 
-    def _is_share(self, question: Question) -> bool:
-        if self._predictions.decision is None or self._predictions.lacks_true_negatives_for(question.metric):
-            return False
-        return membership(question, *np.zeros((2, 1), int)) is not None
-
-    def _is_plain_share(self, question: Question) -> bool:
-        """Whether all groups' intervals can be worked out at once."""
-        own = self._predictions
-        is_plain = (
-            own.same_data is None and CLUSTER not in own.entries.codes and not own.is_reweighted(question)
-        )
-        return is_plain and self._is_share(question)
-
-    def _shares_of(self, text: str) -> Shares:
+    def _shares_of(self, text: str) -> tuple[Tables, Share] | None:
+        """A table for each group, if the metric is a share of rows. All are then worked out at once."""
         if text not in self._shares:
             question, _ = self._predictions.questions.in_text(text)
-            own = self._predictions.for_metric(question.metric)
-            cells = own.cells
-            if own.shares is not None and own.is_reweighted(question):
-                cells = _at_prevalence(cells, own.shares)
-            with np.errstate(divide="ignore", invalid="ignore"):
-                every = Shares.of(
-                    question, cells, len(own.grouping.names) if own.grouping else 0, self._method
-                )
-            self._shares[text] = Shares(*(a[self._positions] for a in (every.part, every.whole, every.rows)))
+            self._shares[text] = self._share_tables(self._predictions.for_metric(question.metric), question)
         return self._shares[text]
+
+    def _share_tables(self, own: Predictions, question: Question) -> tuple[Tables, Share] | None:
+        if own.decision is None or question.average or own.lacks_true_negatives_for(question.metric):
+            return None
+        if question.metric.needs_scores or question.share is None or not self.names:
+            return None
+        cells = own.cells.cells((*CELL, GROUP, *SAMPLING))
+        if own.shares is not None and own.is_reweighted(question):
+            cells = _at_prevalence(cells, own.shares)
+        inference = LabelInference(own.observed.sample, Design(cells, own.seed, own.design))
+        group = self._positions.searchsorted(cells.codes[GROUP])
+        return inference.share_tables(question, group, len(self.names))
 
 
 def _at_prevalence(cells: Summary, shares: Floats) -> Summary:
     """Each group weighted to these shares of the classes. One that lacks a class is left out."""
     group, actual, amount = cells.codes[GROUP], cells.codes[ACTUAL], cells.filled(cells.amount)
-    stratum, strata = renumbered(combine_keys([group, actual], [int(group.max()) + 1, len(shares)]))
-    scale = shares[actual] * np.bincount(group, amount)[group] / np.bincount(stratum, amount)[stratum]
-    group_of_stratum = np.zeros(strata, np.intp)
-    group_of_stratum[stratum] = group
-    has_every_class = np.bincount(group_of_stratum) == np.count_nonzero(shares)
-    weighted = replace(cells, weight=amount * scale, squares=cells.filled(cells.variance) * scale**2)
-    return weighted.take(has_every_class[group])
+    part, parts = renumbered(combine_keys([group, actual], [int(group.max()) + 1, len(shares)]))
+    scale = shares[actual] * np.bincount(group, amount)[group] / np.bincount(part, amount)[part]
+    group_of_part = np.zeros(parts, np.intp)
+    group_of_part[part] = group
+    has_every_class = np.bincount(group_of_part) == np.count_nonzero(shares)
+    return cells.weighted(scale).take(has_every_class[group])

@@ -6,10 +6,10 @@ import numpy as np
 
 from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.reasons import matrix_notes
-from fourfold.inference.blocks import renumbered
+from fourfold.analysis.thresholds import FOLDS, REPEATS
+from fourfold.inference.design import Design
 from fourfold.inference.question import Method, Question
-from fourfold.inference.thresholds import FOLDS, REPEATS
-from fourfold.inputs.roles import ACTUAL, CLUSTER, PREDICTED
+from fourfold.inputs.roles import ACTUAL, PREDICTED
 from fourfold.metrics.catalogue import Metric
 from fourfold.metrics.ranking import average_precision, roc_auc
 from fourfold.wording import counted
@@ -42,16 +42,20 @@ def notes_on(predictions: Predictions, method: Method, unit: str) -> list[str]:
             "No score is below 0.5. If it is the confidence in the predicted class, convert it to the "
             "probability of the positive class first."
         )
-    if CLUSTER in predictions.entries.codes:
-        _, clusters = renumbered(predictions.entries.codes[CLUSTER])
-        if clusters < _FEW_CLUSTERS:
-            notes.append(f"With only {counted(clusters, unit)}, the intervals are rough.")
+    notes += notes_on_clusters(predictions, unit)
     if predictions.shares is not None:
         notes.append(
             "Metrics that depend on prevalence describe the population given in `prevalence=`. "
             "The matrix, recall, specificity, likelihood ratios and tests are the sample's own."
         )
     return notes
+
+
+def notes_on_clusters(predictions: Predictions, unit: str) -> list[str]:
+    design = Design(predictions.entries)
+    if design.is_clustered and design.clusters < _FEW_CLUSTERS:
+        return [f"With only {counted(design.clusters, unit)}, the intervals are rough."]
+    return []
 
 
 def _on_invalid_answers(predictions: Predictions) -> str:

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from fourfold.analysis.decisions import CrossFitted
 from fourfold.analysis.predictions import Predictions
+from fourfold.analysis.subtraction import Subtraction
 from fourfold.analysis.tabulation import as_mistakes, has_other
-from fourfold.arrays import Floats
-from fourfold.inference.estimator import MetricEstimator
-from fourfold.inference.paired import JOINT, Contrast, PairedLabels
-from fourfold.inference.paired_scores import PairedScores
-from fourfold.inference.question import Bounds, Method, Question
-from fourfold.inference.score_intervals import is_whole_area
-from fourfold.inputs.roles import ACTUAL, CLUSTER, PREDICTED
-from fourfold.metrics.catalogue import Metric, UndefinedError
+from fourfold.arrays import Array, Floats
+from fourfold.errors import InputError
+from fourfold.inference import procedures
+from fourfold.inference.binned import NEEDS_ROWS
+from fourfold.inference.design import Design
+from fourfold.inference.differences import Contrast, Pair, corrected_t
+from fourfold.inference.estimator import Inference
+from fourfold.inference.of_labels import LabelInference
+from fourfold.inference.of_scores import in_any_order, is_whole_area
+from fourfold.inference.question import Method, Question
+from fourfold.inputs.roles import ACTUAL, PREDICTED, SAMPLING, Role
+from fourfold.metrics.catalogue import Metric
 from fourfold.summaries.summary import Summary
-from fourfold.wording import quote
+
+JOINT = (ACTUAL, Role("predicted", 0), Role("predicted", 1))
 
 
 class Pairing:
@@ -28,7 +33,8 @@ class Pairing:
 
     def __init__(self, first: Predictions, second: Predictions) -> None:
         self.models = first, second
-        self._paired: dict[tuple[bool, bool], PairedLabels | PairedScores] = {}
+        self._of_labels: dict[bool, list[LabelInference]] = {}
+        self._in_any_order: dict[Design, Design] = {}
 
     @cached_property
     def joint(self) -> Summary:
@@ -39,7 +45,7 @@ class Pairing:
             if has_other(entries, model.classes):
                 answers = as_mistakes(entries.codes[ACTUAL], answers, model.classes)
             entries = entries.with_codes({role: answers})
-        return entries.cells((*JOINT, CLUSTER))
+        return entries.cells((*JOINT, *SAMPLING))
 
     @cached_property
     def same_data(self) -> Pairing | None:
@@ -47,97 +53,132 @@ class Pairing:
         tuned = first.same_data or second.same_data
         return None if tuned is None else Pairing(first.same_data or first, second.same_data or second)
 
+    def changes(self) -> tuple[Array, Array]:
+        """For each actual class, the rows that only the second model gets right, and only the first."""
+        joint = (self.same_data or self).joint
+        before, after = (joint.codes[role] == joint.codes[ACTUAL] for role in JOINT[1:])
+        amount, size = joint.filled(joint.amount), len(self.models[0].classes.labels)
+        fixed, broken = (
+            np.bincount(joint.codes[ACTUAL], amount * rows, size).astype(amount.dtype)
+            for rows in (after & ~before, before & ~after)
+        )
+        return fixed, broken
+
     def for_metric(self, metric: Metric) -> Pairing:
         """The pairing of the models whose matrices the metric's formula takes."""
         first, second = (model.for_metric(metric) for model in self.models)
         return self if (first, second) == self.models else Pairing(first, second)
 
-    def paired(self, question: Question) -> PairedLabels | PairedScores:
-        first, second = self.models
-        of_scores, reweighted = question.metric.needs_scores, first.is_reweighted(question)
-        key = of_scores, reweighted
-        if key in self._paired:
-            return self._paired[key]
-        if of_scores:
-            a, b = ((m.population_scores if reweighted else m.observed_scores).scores for m in self.models)
-            self._paired[key] = PairedScores(a, b, first.seed)
-        else:
-            samples = ((m.population if reweighted else m.observed).sample for m in (first, second))
-            self._paired[key] = PairedLabels(self.joint, (next(samples), next(samples)), first.seed)
-        return self._paired[key]
+    def sides(self, question: Question) -> Sequence[Inference]:
+        """Each model's inference, on entries that the two share."""
+        is_reweighted = self.models[0].is_reweighted(question)
+        if question.metric.needs_scores:
+            each = (
+                model.population_scores if is_reweighted else model.observed_scores for model in self.models
+            )
+            return [own.for_question(question) for own in each]
+        if is_reweighted not in self._of_labels:
+            design = self.models[0].design.of(self.joint)
+            self._of_labels[is_reweighted] = [
+                LabelInference((model.population if is_reweighted else model.observed).sample, design, role)
+                for model, role in zip(self.models, JOINT[1:], strict=True)
+            ]
+        return self._of_labels[is_reweighted]
 
-    def contrast(self, question: Question, method: Method) -> Contrast:
-        first, second = (float(model.estimator(question).values(question)[0]) for model in self.models)
-        if not math.isfinite(second - first):
-            return Contrast.absent("One of the values is infinite.")
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            found = self.paired(question).contrast(question, second - first, method)
-        if self.same_data is None or question.metric.needs_scores:
-            return found
+    def contrast(self, question: Question, value: float, method: Method) -> Contrast:
+        """Of the second model less the first."""
+        if question.metric.needs_scores and self.models[0].observed_scores.scores.bins is not None:
+            return Contrast.none(f"A paired interval {NEEDS_ROWS}")
+        first, second = self.sides(question)
+        if method.interval is None and (same := _linear_source(first, second, question)):
+            return self.contrast(same[0], value / same[1], method).times(same[1])
         # Equally good scores get different thresholds by chance, and so different recalls.
-        luck = (_threshold_luck(model, question) for model in self.models)
-        error = math.hypot((found.high - found.low) / (2 * method.z), *luck)
-        found = found.spanning(Contrast.normal(second - first, error, method, ""))
-        return found.spanning(self.same_data.contrast(question, method))
+        luck = 0.0 if question.metric.needs_scores else sum(_luck(model, question) for model in self.models)
+        for_resampling = partial(self.for_resampling, first.design, question)
+        found = Pair(first, second, question, method, for_resampling, luck).contrast(value)
+        if found.procedure is None and found.p_value == 1 and self.are_copies(question):
+            return Contrast.of(0, 0, 1, procedures.COPIES)
+        return found
+
+    def are_copies(self, question: Question) -> bool:
+        if question.metric.needs_scores:
+            first, second = (model.observed_scores.scores.block for model in self.models)
+            return np.array_equal(first, second)
+        joint = (self.same_data or self).joint
+        return np.array_equal(joint.codes[JOINT[1]], joint.codes[JOINT[2]])
+
+    def for_resampling(self, design: Design, question: Question) -> Design:
+        """The sides' design, such that the order of the rows changes no draw."""
+        if not question.metric.needs_scores:
+            return design
+        if design not in self._in_any_order:
+            roles = [model.observed_scores.scores.role for model in self.models]
+            self._in_any_order[design] = in_any_order(design, roles)
+        return self._in_any_order[design]
 
 
-def _threshold_luck(model: Predictions, question: Question) -> float:
-    """The standard deviation of a metric over the thresholds that other samples might have given."""
+def _linear_source(first: Inference, second: Inference, question: Question) -> tuple[Question, float] | None:
+    """A metric of which this one is a multiple plus a constant, and the multiple. They have one test."""
+    sources = [each.source_of(question) for each in (first, second) if isinstance(each, LabelInference)]
+    if not sources or sources[0] is None or sources[1] is None:
+        return None
+    rises = np.diff([source.transform(np.array([0.25, 0.5, 0.75])) for source in sources if source])
+    is_linear = abs(rises[0, 0]) > 1e-12 and np.allclose(rises, rises[0, 0], 1e-9, 0)
+    return (sources[0].question, 4 * float(rises[0, 0])) if is_linear else None
+
+
+def _luck(model: Predictions, question: Question) -> float:
+    """The variance of a metric over the thresholds that other samples might have given."""
     if not isinstance(model.decision, CrossFitted):
         return 0
     sample = model.estimator(question).sample
     values = question.of(sample.outcomes_of(model.decision.tuning.other_matrices()), sample)
-    return float(values[np.isfinite(values)].std()) if np.isfinite(values).any() else 0
+    return float(values[np.isfinite(values)].var()) if np.isfinite(values).any() else 0
 
 
-@dataclass(slots=True)
-class TestedBounds(Bounds):
-    p_value: float = math.nan
-
-
-class Subtraction(MetricEstimator):
+class PairedSubtraction(Subtraction):
     """The pairing's second model less its first, or with a `sign` of -1 the other way round."""
 
-    def __init__(self, pairing: Pairing, names: tuple[str, str], sign: int) -> None:
-        self.pairing, self.names, self.sign = pairing, names, sign
-        entries = pairing.models[0].entries
-        self.independent = entries.weight is None and CLUSTER not in entries.codes
-
-    def values(self, question: Question) -> Floats:
-        each = []
-        for name, model in zip(self.names, self.pairing.models, strict=True):
-            own = model.answer(question, Method())
-            if math.isnan(own.values[0]):
-                raise UndefinedError(f"It is undefined for {quote(name)}. {own.reason(0)}")
-            each.append(float(own.values[0]))
-        if math.isnan(each[1] - each[0]):
-            raise UndefinedError("Both values are infinite.")
-        return np.array([self.sign * (each[1] - each[0]) + 0.0])
-
-    def error_bounds(self, question: Question) -> Floats | None:
-        first, second = (model.estimator(question).error_bounds(question) for model in self.pairing.models)
-        return None if first is None or second is None else first + second
+    def __init__(self, pairing: Pairing, names: Sequence[str], sign: int) -> None:
+        super().__init__(pairing.models[::sign], names[::sign])
+        self.pairing, self.sign = pairing, sign
 
     def fits(self, question: Question, interval: str) -> bool:
-        if interval == "exact" and not question.metric.needs_scores:
-            paired = self.pairing.paired(question)
-            return isinstance(paired, PairedLabels) and paired.has_exact_test(question)
+        if interval == "exact" and not question.metric.needs_scores and self.parts[0].outcomes is not None:
+            return self.pairing.sides(question)[0].shared_rows(question) is not None
         return interval == "bootstrap" or (interval == "delong" and is_whole_area(question))
 
-    def bounds(self, question: Question, values: Floats, method: Method) -> Bounds:
-        """The interval holds the value, and holds zero if the test leaves that open."""
-        found = Contrast.absent(question.metric.no_interval)
-        if not (question.metric.no_interval or np.isnan(values[0])):
-            found = self.pairing.contrast(question, method)
-        if found.method is None or math.isnan(found.high - found.low):
-            return Bounds.absent(values, found.reason or "There are too few rows to tell how it varies.")
-        points = [self.sign * found.low, self.sign * found.high, values[0]]
-        if found.p_value >= 1 - method.level:
-            points.append(0.0)
-        span = question.metric.bounds[1] - question.metric.bounds[0]
-        low, high = np.clip([[min(points)], [max(points)]], -span, span)
-        if low[0] == high[0]:
-            return TestedBounds(
-                low * np.nan, high * np.nan, None, "The actual classes fix it.", found.p_value
+    def is_exact(self, question: Question) -> bool:
+        return self.pairing.same_data is None and super().is_exact(question)
+
+    def contrast(self, question: Question, value: float, method: Method) -> Contrast:
+        return self.pairing.contrast(question, self.sign * value, method).times(self.sign)
+
+
+class FoldSubtraction(Subtraction):
+    """The mean over the folds of a cross-validation, of the second model less the first."""
+
+    def values(self, question: Question) -> Floats:
+        pooled, differences = super().values(question), self._differences(question)
+        return pooled if len(differences) < 2 else np.array([differences.mean()])
+
+    def check(self, question: Question, method: Method) -> None:
+        if method.interval is not None:
+            raise InputError(
+                "Across folds, models are compared by the corrected resampled t test. Leave out `interval=`."
             )
-        return TestedBounds(low, high, found.method, None, found.p_value)
+
+    def fits(self, question: Question, interval: str) -> bool:
+        return False
+
+    def contrast(self, question: Question, value: float, method: Method) -> Contrast:
+        differences, folds = self._differences(question), self.parts[0].folds
+        if len(differences) < 2 or folds is None:
+            return Contrast.none("Fewer than two folds have the rows that it needs.")
+        return corrected_t(differences, folds.test_to_training, method)
+
+    def _differences(self, question: Question) -> Floats:
+        """In the folds where both values are finite."""
+        first, second = (part.folds.values(question)[:, 0] for part in self.parts if part.folds)
+        with np.errstate(invalid="ignore"):
+            return (second - first)[np.isfinite(second - first)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -17,20 +18,20 @@ from fourfold.analysis.tabulation import has_other, sample_of, with_mistakes
 from fourfold.arrays import Floats, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inference.binned import BinnedInference
-from fourfold.inference.clusters import ClusterInference
-from fourfold.inference.estimator import MetricEstimator, PointsOnly, Spanning, Unavailable
-from fourfold.inference.intervals import Inference
+from fourfold.inference.design import Design
+from fourfold.inference.estimator import MetricEstimator, PointsOnly, Unavailable
+from fourfold.inference.of_labels import LabelInference
+from fourfold.inference.of_scores import ScoreInference
 from fourfold.inference.question import Method, Question
 from fourfold.inference.sample import Sample
-from fourfold.inference.score_intervals import ScoreInference
 from fourfold.inference.scores import Scores
-from fourfold.inputs.roles import ACTUAL, CELL, CLUSTER, GROUP, PREDICTED
+from fourfold.inputs.roles import ACTUAL, CELL, FOLD, GROUP, PREDICTED, SAMPLING, Role
 from fourfold.labels.classes import Classes
 from fourfold.labels.costs import Costs, costs_of
 from fourfold.labels.encoding import moved
 from fourfold.labels.grouping import Grouping
 from fourfold.labels.prevalence import population_shares
-from fourfold.metrics.catalogue import Metric
+from fourfold.metrics.catalogue import Metric, UndefinedError
 from fourfold.metrics.outcomes import Cells, Outcomes, sum_by
 from fourfold.metrics.per_class import f1
 from fourfold.summaries.summary import Summary
@@ -38,7 +39,30 @@ from fourfold.wording import quote
 
 NO_SCORES = "It needs scores. Give them with `score=`."
 _NO_TRUE_NEGATIVES = "It needs true negatives, and this kind of data has none."
-_MOST_GROUPS_KEPT = 200
+MOST_GROUPS_KEPT = 200
+
+
+@dataclass(frozen=True)
+class Folds:
+    """The folds of a cross-validation."""
+
+    predictions: Predictions  # with the fold of each entry, and with a repeated case once for each time
+    names: list[Any]
+    test_to_training: float  # the rows in a fold, over those that its model was trained on
+    has_repeats: bool = True
+
+    @cached_property
+    def each(self) -> dict[Any, Predictions]:
+        present = np.flatnonzero(np.bincount(self.predictions.entries.codes[FOLD])).tolist()
+        return {self.names[fold]: self.predictions.where(FOLD, fold) for fold in present}
+
+    def values(self, question: Question) -> Floats:
+        """Shaped (fold, class or 1), with NaN where a fold lacks the rows that the metric needs."""
+        found = np.full((len(self.each), 1 if question.classes is None else len(question.classes)), np.nan)
+        for values, fold in zip(found, self.each.values(), strict=True):
+            with suppress(UndefinedError):
+                values[:] = fold.estimator(question).values(question)
+        return found
 
 
 @dataclass(eq=False)
@@ -56,6 +80,8 @@ class Predictions:
     no_intervals: str | None = None  # the reason, if the number of rows is unknown
     is_table: bool = False  # whether the entries are the matrix's cells already, and every answer is a class
     has_true_negatives: bool = True
+    whole: Design | None = None  # for a group of weighted rows, how all rows were sampled
+    folds: Folds | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
@@ -96,11 +122,7 @@ class Predictions:
         if self.decision is None:
             return Unavailable(self.no_answers)
         inference = self.population if is_reweighted else self.observed
-        if self.no_intervals:
-            return PointsOnly(inference.sample, self.no_intervals)
-        return (
-            inference if self.same_data is None else Spanning(inference, self.same_data.estimator(question))
-        )
+        return PointsOnly(inference.sample, self.no_intervals) if self.no_intervals else inference
 
     def lacks_true_negatives_for(self, metric: Metric) -> bool:
         return not self.has_true_negatives and metric.needs_true_negatives
@@ -153,8 +175,10 @@ class Predictions:
 
     @cached_property
     def answers(self) -> Summary:
-        """By class, group and cluster, with `(other)` as an answer of its own."""
-        return self.entries if self.is_table else self.decide(self.entries).cells((*CELL, GROUP, CLUSTER))
+        """By class and by all that says where a row belongs, with `(other)` as an answer of its own."""
+        if self.is_table:
+            return self.entries
+        return self.decide(self.entries).cells((*CELL, GROUP, FOLD, *SAMPLING))
 
     @cached_property
     def cells(self) -> Summary:
@@ -193,8 +217,12 @@ class Predictions:
         return None if self.decision is None else self.population.sample.outcomes
 
     @property
-    def has_invalid_answers(self) -> bool:
-        return self.decision is not None and bool(self._is_invalid[self.answers.codes[PREDICTED]].any())
+    def invalid_answers(self) -> float:
+        """The rows whose answer is missing or is no class."""
+        if self.decision is None:
+            return 0
+        answers = self.answers
+        return float(answers.filled(answers.rows) @ self._is_invalid[answers.codes[PREDICTED]])
 
     # The same predictions, seen in other ways
 
@@ -205,17 +233,28 @@ class Predictions:
 
     @cached_property
     def _at_best_cut(self) -> Self:
-        return replace(self, decision=self.cut)
+        return self._deciding_by(self.cut)
 
     def for_metric(self, metric: Metric) -> Self:
         """The predictions whose matrix the metric's formula takes."""
         return self._validity if metric.needs == "validity" else self
 
     def of_group(self, group: int) -> Self:
-        part = self._groups.get(group) or self._part(self.entries.of_group(group), group)
-        if self.grouping is not None and len(self.grouping.names) <= _MOST_GROUPS_KEPT:
+        part = self._groups.get(group) or self.where(GROUP, group)
+        if self.grouping is not None and len(self.grouping.names) <= MOST_GROUPS_KEPT:
             self._groups[group] = part
         return part
+
+    def where(self, role: Role, code: int) -> Self:
+        """On the rows of one group or fold."""
+        entries, scores, folds = self.entries.where(role, code), self.scores, self.folds
+        if scores is not None:
+            own = entries if scores.entries is self.entries else scores.entries.where(role, code)
+            scores = replace(scores, entries=own)
+        if folds is not None:
+            folds = replace(folds, predictions=folds.predictions.where(role, code))
+        whole = self.whole or (None if self.entries.weight is None else self.design)
+        return replace(self, entries=entries, scores=scores, grouping=None, whole=whole, folds=folds)
 
     def collapsed(
         self, mapping: Mapping[Any, Any], positive: Any, cost: Any, prevalence: Any
@@ -238,6 +277,9 @@ class Predictions:
             is_table=False,
         )
         merged.set_costs_and_prevalence(cost, prevalence)
+        if self.folds is not None:
+            unpooled, _ = self.folds.predictions.collapsed(mapping, positive, cost, prevalence)
+            merged.folds = replace(self.folds, predictions=unpooled)
         return merged, moves
 
     def against_rest(self, position: int) -> Sample:
@@ -257,44 +299,40 @@ class Predictions:
     # The estimators: for the rows as they were observed, and re-weighted to `prevalence=`
 
     @cached_property
-    def observed(self) -> Inference:
-        return self._inference(sample_of(self.table, self.classes, self.costs, self.uses_other))
+    def design(self) -> Design:
+        """On the matrix's cells, if there is a matrix."""
+        if self.decision is None:
+            return Design(self.entries, self.seed, self.whole)
+        is_plain = self.entries.codes.keys().isdisjoint(SAMPLING)
+        return Design(self.table if is_plain else self.cells.cells((*CELL, *SAMPLING)), self.seed, self.whole)
 
     @cached_property
-    def population(self) -> Inference:
+    def observed(self) -> LabelInference:
+        return LabelInference(sample_of(self.table, self.classes, self.costs, self.uses_other), self.design)
+
+    @cached_property
+    def population(self) -> LabelInference:
         if self.shares is None:
             return self.observed
         sample = self.observed.sample
-        return self._inference(
-            replace(sample, shares=np.pad(self.shares, (0, sample.size - len(self.shares))))
-        )
+        shares = np.pad(self.shares, (0, sample.size - len(self.shares)))
+        return LabelInference(replace(sample, shares=shares), self.design)
 
     @cached_property
     def observed_scores(self) -> ScoreInference:
         if self.scores is None:
             raise InputError(NO_SCORES.replace("It", "This", 1))
-        return (ScoreInference if self.scores.bins is None else BinnedInference)(self.scores, self.seed)
+        kind = ScoreInference if self.scores.bins is None else BinnedInference
+        return kind(self.scores, Design(self.scores.entries, self.seed, self.whole))
 
     @cached_property
     def population_scores(self) -> ScoreInference:
         own = self.observed_scores
-        return own if self.shares is None else type(own)(own.scores.weighted_to(self.shares), self.seed)
-
-    def _inference(self, sample: Sample) -> Inference:
-        if CLUSTER not in self.entries.codes:
-            return Inference(sample, self.seed)
-        return ClusterInference(sample, self.seed, self.cells)
+        return own if self.shares is None else type(own)(own.scores.weighted_to(self.shares), own.design)
 
     @cached_property
     def _groups(self) -> dict[int, Self]:
         return {}
-
-    def _part(self, entries: Summary, group: int) -> Self:
-        scores = self.scores
-        if scores is not None:
-            own = entries if scores.entries is self.entries else scores.entries.of_group(group)
-            scores = replace(scores, entries=own)
-        return replace(self, entries=entries, scores=scores, grouping=None)
 
     @cached_property
     def _validity(self) -> Self:
@@ -302,7 +340,13 @@ class Predictions:
         if decision is None or isinstance(decision, Validity):
             return self
         classes = replace(self.classes, positive=None)
-        return replace(self, classes=classes, decision=Validity(decision, self._is_invalid), is_table=False)
+        return self._deciding_by(Validity(decision, self._is_invalid), classes=classes, is_table=False)
+
+    def _deciding_by(self, decision: Decision | None, **changes: Any) -> Self:
+        folds = self.folds
+        if folds is not None:
+            folds = replace(folds, predictions=replace(folds.predictions, decision=decision, **changes))
+        return replace(self, decision=decision, folds=folds, **changes)
 
     @cached_property
     def _is_invalid(self) -> Mask:

@@ -7,14 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.decisions import CrossFitted, Cut, Decision, Given, TopClass
+from fourfold.analysis.folds import over_folds
 from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.recipe import Recipe
 from fourfold.analysis.record import Analysis, RowCount
+from fourfold.analysis.thresholds import Goal, Tuning
 from fourfold.errors import InputError
 from fourfold.inference.binned import NEEDS_ROWS, MarginalScores
 from fourfold.inference.question import Method
 from fourfold.inference.scores import Scores
-from fourfold.inference.thresholds import Goal, Tuning
 from fourfold.inputs.roles import ACTUAL, MARGIN, Role
 from fourfold.inputs.source import OpenRows
 from fourfold.labels.classify import classify
@@ -36,6 +37,8 @@ def prepare(recipe: Recipe, rows: OpenRows | None = None) -> Analysis:
         encoding, each = _of_scores(recipe, encoding)
     else:
         each = _of_labels(recipe, counts, encoding)
+    if encoding.folds:
+        each = over_folds(each, encoding)
     read = counts.row_count
     return Analysis(
         dict(zip(recipe.models or [""], each, strict=True)),

@@ -49,6 +49,7 @@ class Accumulator:
         threshold: float | str | None = None,
         cost: Any = None,
         prevalence: Any = None,
+        sizes: Any = None,
         missing: str | None = None,
         case: str | None = None,
         na: str | None = None,
@@ -80,13 +81,15 @@ class Accumulator:
         weight: Any = None,
         by: Any = None,
         cluster: Any = None,
+        strata: Any = None,
+        fold: Any = None,
     ) -> None:
         """Add a batch, given as to `evaluate`. Every batch needs the same kinds of column.
 
         Raises:
             InputError: The batch is bad whatever comes later. Nothing of it has been added.
         """
-        is_bare = data is score is count is weight is by is cluster is None
+        is_bare = data is score is count is weight is by is cluster is strata is fold is None
         if (
             is_bare
             and self._takes_any_integers

@@ -46,6 +46,7 @@ def from_matrix(
     positive: Any = None,
     prevalence: Any = None,
     cost: Any = None,
+    sizes: Any = None,
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,
@@ -62,6 +63,8 @@ def from_matrix(
         rows: Whether the rows are the "actual" or the "predicted" classes. It is needed unless the
             frame's axes are named so.
         labels: The names of a bare matrix's classes, in its order. If it has names, their order.
+        sizes: Each predicted class's area or number of rows in the population, if the sample was
+            stratified by it, as for a map's accuracy. A mapping, or a list in the matrix's order.
     """
     from fourfold.inputs.printouts import read_matrix
 
@@ -78,6 +81,7 @@ def parse(
     positive: Any = None,
     prevalence: Any = None,
     cost: Any = None,
+    sizes: Any = None,
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,

@@ -1,12 +1,15 @@
 """From rows that several models have answered to a comparison."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from fourfold.analysis.prepare import goal_of
 from fourfold.analysis.rereading import first_changed_rows
 from fourfold.arrays import Array
-from fourfold.entrances.road import recipe_of
+from fourfold.entrances.multilabel import multilabel
+from fourfold.entrances.of_results import compare_results, holds_results
+from fourfold.entrances.road import evaluate_opened, recipe_of
 from fourfold.errors import InputError
 from fourfold.inputs.origin import Origin, stamps_of
 from fourfold.inputs.request import Request, refuse_threshold
@@ -15,8 +18,9 @@ from fourfold.inputs.rows import as_frame, is_name
 from fourfold.inputs.source import Data, OpenRows
 from fourfold.options import Options
 from fourfold.results.comparison import Comparison
+from fourfold.tasks.multilabel import MultilabelTask
 from fourfold.tasks.task import Task
-from fourfold.wording import listing
+from fourfold.wording import listing, require_choice
 
 MAX_MODELS = 200
 
@@ -28,6 +32,7 @@ def compare(
     predicted: Any = None,
     score: Any = None,
     id: str | None = None,
+    task: str | None = None,
     labels: Any = None,
     positive: Any = None,
     threshold: float | str | None = None,
@@ -37,9 +42,13 @@ def compare(
     weight: Any = None,
     by: Any = None,
     cluster: Any = None,
+    strata: Any = None,
+    sizes: Any = None,
+    fold: Any = None,
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,
+    separator: str | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
     level: float = Options.level,
@@ -50,15 +59,33 @@ def compare(
 
     Args:
         data: As for `evaluate`. With `id=`, a list of files or frames, or a mapping from each model's
-            name to its own.
+            name to its own. Or a mapping from names to results of `validate` on the same splits, or of
+            `multilabel` on the same rows.
         predicted: A list of columns, one for each model, or a mapping from each model's name to its column.
         score: The same for scores. With both, lists pair up by position and mappings by name.
         id: The column that matches the rows of separate files.
+        task: "multilabel", if rows have several labels each. The options are then those of `multilabel`.
 
     The other options are those of `evaluate`, and hold for every model.
     """
     options = Options.among(locals())
     goal_of(options)
+    if holds_results(data):
+        _refuse_options(options, (), "Results keep their own options")
+        return compare_results(_models_of(data))
+    require_choice("task", task, (MultilabelTask.name,))
+    if task is not None:
+        _refuse_options(
+            options, ("task", *inspect.signature(multilabel).parameters), "Rows have several labels"
+        )
+        each = {
+            name: options.replace(predicted=own["predicted"])
+            for name, own in _models(predicted, None).items()
+        }
+        with Data(data, sheet, encoding) as opened:
+            return compare_results({name: evaluate_opened(opened, own) for name, own in each.items()})
+    if separator is not None:
+        raise InputError('`separator=` parts several labels, so it goes with `task="multilabel"`.')
     if id is not None:
         from fourfold.inputs.joining import join_by_id
 
@@ -69,6 +96,19 @@ def compare(
     with Data(data, sheet, encoding) as opened:
         found_at = None if data is None else Origin(data, request, sheet, encoding, stamps_of(opened))
         return _comparison(opened.open(request), options, list(columns), found_at)
+
+
+def _refuse_options(options: Options, taken: Collection[str], cause: str) -> None:
+    if given := [f"`{name}=`" for name in vars(options) if name not in taken]:
+        raise InputError(f"{cause}, so leave out {', '.join(given)}.")
+
+
+def _models_of(results: Any) -> dict[str, Any]:
+    if not isinstance(results, Mapping):
+        results = {f"model {number + 1}": each for number, each in enumerate(results)}
+    if not 2 <= len(results) <= MAX_MODELS:
+        raise InputError(f"A comparison needs from 2 to {MAX_MODELS} results, not {len(results):,}.")
+    return {str(name): each for name, each in results.items()}
 
 
 def _comparison(

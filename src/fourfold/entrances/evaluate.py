@@ -33,6 +33,9 @@ def evaluate(
     weight: Any = None,
     by: Any = None,
     cluster: Any = None,
+    strata: Any = None,
+    sizes: Any = None,
+    fold: Any = None,
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,
@@ -62,6 +65,11 @@ def evaluate(
         weight: How much each row matters. Scaling all weights changes no rate and no interval.
         by: A column, or a list of them, whose groups are also evaluated one by one.
         cluster: The patient or user that each row belongs to, if one can have several rows.
+        strata: The stratum that each row was sampled from, as in an audit that reviews flagged rows more
+            often. It needs `sizes=` or `weight=`.
+        sizes: Each stratum's number of rows, or its area, in the population: {True: 2_000, False: 98_000}.
+        fold: Each row's fold, if the predictions are cross-validated. If the cross-validation was
+            repeated, `cluster=` names the case, which then counts once.
         missing: What to do with a row that has no prediction: count it as "wrong", or "drop" it.
         case: Whether to "merge" or "keep" classes that differ only in letter case.
         na: Whether text such as NA is "missing" or a "label".

@@ -14,8 +14,12 @@ from fourfold.tasks import task_named
 def evaluate_data(data: Any, options: Options) -> Any:
     """For one model, on any task."""
     with Data(data, options.sheet, options.encoding) as opened:
-        rows = open_rows(opened, options)
-        return result_of(recipe_of(rows, options), rows)
+        return evaluate_opened(opened, options)
+
+
+def evaluate_opened(data: Data, options: Options) -> Any:
+    rows = open_rows(data, options)
+    return result_of(recipe_of(rows, options), rows)
 
 
 def open_rows(data: Data, options: Options) -> OpenRows:

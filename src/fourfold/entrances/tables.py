@@ -16,7 +16,7 @@ from fourfold.inputs.amounts import MOST_ROWS
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.printout import Printout
 from fourfold.inputs.request import Request
-from fourfold.inputs.roles import ACTUAL, COUNT, PREDICTED, WEIGHT
+from fourfold.inputs.roles import ACTUAL, COUNT, PREDICTED, STRATA, WEIGHT
 from fourfold.inputs.rows import Rows
 from fourfold.inputs.source import OpenRows
 from fourfold.labels.classes import Classes
@@ -87,6 +87,9 @@ def of_table(
         ACTUAL: Coded(actual, down, _order(actual, predicted, cells)),
         PREDICTED: Coded(predicted, across),
     }
+    if options.sizes is not None:
+        options = options.replace(sizes=_sizes_by_name(options.sizes, predicted, reason))
+        keys[STRATA] = Coded(predicted, across)
     amounts = {WEIGHT if reason else COUNT: cells[down, across]}
 
     def place(at: int) -> str:
@@ -98,6 +101,17 @@ def of_table(
         # Shares cannot be added to counts, and a recipe would bring them back as weighted rows.
         analysis.first.no_intervals, analysis.recipe, analysis.rows = reason, None, RowCount(0, 0)
     return Evaluation(analysis)
+
+
+def _sizes_by_name(sizes: Any, predicted: list[Any], no_intervals: str | None) -> Any:
+    if no_intervals:
+        raise InputError("`sizes=` needs the sample's whole counts, but the table holds shares.")
+    if isinstance(sizes, list) and len(sizes) != len(predicted):
+        raise InputError(
+            f"The matrix has {counted(len(predicted), 'predicted class', 'predicted classes')}, but `sizes=` "
+            f"gives {len(sizes):,}."
+        )
+    return dict(zip(predicted, sizes, strict=True)) if isinstance(sizes, list) else sizes
 
 
 def _require_countable(amount: Any) -> None:

@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from fourfold.arrays import Floats
+from fourfold.inference.of_scores import ScoreInference
 from fourfold.inference.question import Bounds, Method, Question
-from fourfold.inference.score_intervals import ScoreInference
 from fourfold.inference.scores import POOLED, Scores
 from fourfold.inputs.roles import MARGIN
 from fourfold.metrics.catalogue import UndefinedError
@@ -60,7 +60,7 @@ class MarginalScores(Scores):
             return super().values(question)
         if question.classes is not None:
             positions, _ = self.targets(question)
-            return np.concatenate([self.of_class(at).values(_for_class(question, at)) for at in positions])
+            return np.concatenate([self.of_class(at).values(question.about(at)) for at in positions])
         if question.metric is log_loss:
             return self.of_actual_class().values(question)
         if question.metric not in _SUMS_OVER_COLUMNS:
@@ -79,10 +79,6 @@ class _ActualClassScores(Scores):
         return replace(found, truth=np.zeros_like(found.truth))
 
 
-def _for_class(question: Question, position: int) -> Question:
-    return replace(question, classes=np.array([position]))
-
-
 class BinnedInference(ScoreInference):
     def raw_bounds(self, question: Question, values: Floats, method: Method) -> Bounds:
         if isinstance(self.scores, MarginalScores):
@@ -97,12 +93,12 @@ class BinnedInference(ScoreInference):
         if question.classes is None:
             if question.metric is not log_loss:
                 return Bounds.absent(values, f"Its interval {NEEDS_ROWS}")
-            return BinnedInference(scores.of_actual_class(), self.seed).raw_bounds(question, values, method)
+            return BinnedInference(scores.of_actual_class(), self.design).raw_bounds(question, values, method)
         each = []
         for index, position in enumerate(question.classes.tolist()):
-            inference = BinnedInference(scores.of_class(position), self.seed)
-            each.append(inference.raw_bounds(_for_class(question, position), values[[index]], method))
-        named = next((bounds for bounds in each if bounds.method), each[0])
+            inference = BinnedInference(scores.of_class(position), self.design)
+            each.append(inference.raw_bounds(question.about(position), values[[index]], method))
+        named = next((bounds for bounds in each if bounds.procedure), each[0])
         low, high = np.concatenate([one.low for one in each]), np.concatenate([one.high for one in each])
         return replace(named, low=low, high=high)
 

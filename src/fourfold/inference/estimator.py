@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from fourfold.arrays import Floats
+from fourfold.arrays import Floats, Mask
 from fourfold.errors import InputError
+from fourfold.inference import procedures
+from fourfold.inference.design import Carrier, Design
+from fourfold.inference.limits import NO_SPREAD, student, wilson_by_variance
+from fourfold.inference.procedures import Procedure
 from fourfold.inference.question import Bounds, Method, Question
+from fourfold.inference.resampling import Units
 from fourfold.inference.sample import Sample
+from fourfold.inference.tables import ONE_CLUSTER
 from fourfold.metrics.catalogue import UndefinedError
 
-_NO_SPREAD = 1e-12  # rounding alone, which changes with the order of sums, stays under this
+FRAGILE = "Without one of its rows or clusters it would be undefined or infinite, so its spread is unknown."
+ONE_ROW = "It rests on a single row, so there is no telling how rows differ."
 _MEANT_FOR = {
     "wilson": "a plain share of rows",
     "exact": "a plain share of rows",
@@ -24,7 +33,6 @@ class MetricEstimator:
     """Answers questions about one model on one sample."""
 
     sample: Sample  # says which classes have rows, and so why a value is undefined
-    independent = True  # whether rows have equal weight and no clusters, as exact methods assume
 
     def values(self, question: Question) -> Floats:
         return question.values(self.sample)
@@ -35,6 +43,10 @@ class MetricEstimator:
     def fits(self, question: Question, interval: str) -> bool:
         return interval == "bootstrap"
 
+    def is_exact(self, question: Question) -> bool:
+        """Whether the rows are whole, independent and of equal weight, as exact methods assume."""
+        return True
+
     def counts(self, question: Question) -> tuple[Floats, Floats] | None:
         """The part and the whole, if the answer is one count of rows over another."""
         return None
@@ -42,6 +54,11 @@ class MetricEstimator:
     def error_bounds(self, question: Question) -> Floats | None:
         """How far bins can have moved each value, or NaN where that is not known. None without bins."""
         return None
+
+    def ends(self, question: Question) -> tuple[float, float]:
+        """The least and the greatest value that the metric can have on this data."""
+        costs = self.sample.costs if question.metric.needs == "costs" else None
+        return question.metric.bounds if costs is None else (costs.table.min(), costs.table.max())
 
     def check(self, question: Question, method: Method) -> None:
         """Refuse a method that does not apply, at once and not when the interval is first read."""
@@ -53,10 +70,10 @@ class MetricEstimator:
                 f"{asked} is for {_MEANT_FOR.get(method.interval, 'other data')}, which this "
                 f"{question.metric.name} is not. Leave it out to get the default."
             )
-        if method.interval == "exact" and not self.independent:
+        if method.interval == "exact" and not self.is_exact(question):
             raise InputError(
-                f"{asked} needs independent rows of equal weight, so it does not go with `weight=` or "
-                "`cluster=`. If a weight is a number of rows, use `count=`."
+                f"{asked} needs independent rows of equal weight, so it does not go with `weight=`, "
+                "`cluster=`, `strata=` or a tuned threshold. If a weight is a number of rows, use `count=`."
             )
 
     def bounds(self, question: Question, values: Floats, method: Method) -> Bounds:
@@ -72,11 +89,9 @@ class MetricEstimator:
                 # No resample of a sample without errors has one.
                 default = self.raw_bounds(question, values, replace(method, interval=None, resamples=None))
                 bounds.hold(np.where(flat, default.low, np.nan), np.where(flat, default.high, np.nan))
-            fixed = ~(bounds.hold(values).high - bounds.low > _NO_SPREAD * np.minimum(np.abs(values), 1))
-        costs = self.sample.costs if question.metric.needs == "costs" else None
-        ends = question.metric.bounds if costs is None else (costs.table.min(), costs.table.max())
+            fixed = ~(bounds.hold(values).high - bounds.low > NO_SPREAD * np.minimum(np.abs(values), 1))
         for limit in bounds.low, bounds.high:
-            np.clip(limit, *ends, out=limit)
+            np.clip(limit, *self.ends(question), out=limit)
             limit[fixed | np.isnan(values)] = np.nan
         bounds.reason = bounds.reason or "The classes or the options fix it, so it does not vary."
         return bounds
@@ -108,19 +123,59 @@ class PointsOnly(MetricEstimator):
         return True
 
 
-class Spanning(MetricEstimator):
-    """The values of one estimator, with intervals that also span another's."""
+class Inference(MetricEstimator):
+    """Intervals under a design. Its methods are also what it takes to pair two models on the same rows."""
 
-    def __init__(self, own: MetricEstimator, other: MetricEstimator) -> None:
-        self.own, self.other = own, other
-        self.sample, self.independent = own.sample, own.independent
+    design: Design
 
-    def fits(self, question: Question, interval: str) -> bool:
-        return self.own.fits(question, interval)
+    def is_exact(self, question: Question) -> bool:
+        return self.design.is_independent and self.design.entries.has_whole_rows
 
-    def counts(self, question: Question) -> tuple[Floats, Floats] | None:
-        return self.own.counts(question)
+    def carriers(self, question: Question) -> list[Carrier]:
+        """The sets of rows that the estimate rests on. The one with the fewest units limits what is known."""
+        return [None]
 
-    def raw_bounds(self, question: Question, values: Floats, method: Method) -> Bounds:
-        other = self.other.bounds(question, self.other.values(question), method)
-        return self.own.raw_bounds(question, values, method).hold(other.low, other.high)
+    def cells(self, question: Question) -> int:
+        """How many numbers a resample takes."""
+        raise NotImplementedError
+
+    def resampled(self, question: Question, design: Design, units: Units, resamples: int) -> Floats:
+        """Shaped (resample, ...): the values in bootstrap resamples of the units, which are the design's."""
+        raise NotImplementedError
+
+    def spread_by(self, question: Question) -> Literal["effects", "jackknife", "bootstrap"]:
+        """How the variance is found, and so which of the next two methods applies, if either does."""
+        raise NotImplementedError
+
+    def effects(self, question: Question) -> Floats:
+        """What a unit of each entry's weight adds to the value."""
+        raise NotImplementedError
+
+    def jackknifed(self, question: Question, units: Units) -> Floats:
+        """The value without each unit."""
+        raise NotImplementedError
+
+    def shared_rows(self, question: Question) -> tuple[Mask, Mask] | None:
+        """For a share whose whole no model can change: which entries are in its part, and in its whole."""
+        return None
+
+    def no_interval(self, values: Floats) -> Bounds:
+        """For an estimate that rests on one unit."""
+        return Bounds.absent(values, ONE_CLUSTER if self.design.is_clustered else ONE_ROW)
+
+    def named(self, procedure: Procedure) -> Procedure:
+        return procedure.over_clusters() if self.design.is_clustered else procedure
+
+
+def limits_by_variance(
+    value: float, variance: float, degrees: float, ends: tuple[float, float], method: Method, bias: float = 0
+) -> tuple[float, float, Procedure]:
+    """On the scale that suits a metric's range, from its jackknife variance."""
+    if math.isfinite(ends[1] - ends[0]):
+        procedure = procedures.CORRECTED_JACKKNIFE if bias else procedures.JACKKNIFE
+        return *wilson_by_variance(value, variance, degrees, ends, method, bias), procedure
+    reach = float(student(degrees, method.tail)) * math.sqrt(variance)
+    if ends[0] == 0 and value > 0:
+        factor = math.exp(min(reach / value, 700))
+        return value / factor, value * factor, procedures.JACKKNIFE_LOG
+    return value - reach, value + reach, procedures.JACKKNIFE_T

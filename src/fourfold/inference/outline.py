@@ -1,116 +1,102 @@
-"""A ranking as a few cells, each a run of rows of one class, so that it can be resampled quickly."""
+"""A ranking as cells, each a run of rows of one class, so that it can be resampled without its rows."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from fourfold.arrays import Array, Floats, Ints, Mask
-from fourfold.inference.blocks import generator
-from fourfold.inputs.threads import thread_map
-from fourfold.summaries.ranking import Ranking, Steps
+from fourfold.summaries.ranking import Ranking, Steps, search
+from fourfold.summaries.sorting import argsort
 
-_AT_A_TIME = 1 << 17  # cells of all the resamples in a batch, so that they stay in the processor's cache
-UNSEEN = 0.25  # rows of each class at each end of the scale
+MOST_STEPS = 200
+_MOST_SEARCHED = 1 << 14  # steps; among more, sorted scores are found far sooner than scattered ones
 
 
 class Outline:
     """The cells are, from the highest score down: the positives of each step, the negatives before
     each step and after the last, and the negatives tied with each step, if any are.
-
-    Past `most` steps, neighbours are joined. An empty step at each end makes room for unseen rows.
     """
 
-    def __init__(self, ranking: Ranking, most: int, share: float | None = None) -> None:
-        """With `share`, every resample is rescaled to that share of positives."""
-        s, self.share = ranking.steps, share
-        self.coarse = len(s.gain) > most
-        self._first = _knots(s, most) if self.coarse else np.arange(len(s.gain))
-        self._last = np.append(self._first[1:], len(s.gain))[: len(self._first)] - 1
-        self._size = len(self._first) + 2
-        self._has_ties = self.coarse or (s.fp is not s.fp_before and bool((s.fp != s.fp_before).any()))
+    def __init__(self, ranking: Ranking, prevalence: float | None, *, coarse: bool) -> None:
+        """If it is `coarse`, neighbouring steps are joined. Resamples are rescaled to any `prevalence`."""
+        s, self.prevalence, self.coarse = ranking.steps, prevalence, coarse
+        self._first: Ints | slice = slice(None)
+        self._last: Ints | slice = slice(None)
+        if coarse:
+            self._first = _knots(s)
+            self._last = np.append(self._first[1:], len(s.gain)) - 1
         scores = ranking.step_scores[::-1]
         self._highest, self._lowest = scores[self._first], scores[self._last]
+        self.size = len(self._highest)
+        self._has_ties = coarse or (s.fp is not s.fp_before and bool((s.fp != s.fp_before).any()))
         self.weight = self._cells(s)
         self.squares = self.weight if ranking.squared is ranking else self._cells(ranking.squared.steps)
 
     def _cells(self, s: Steps) -> Floats:
         before, after = s.fp_before[self._first], s.fp[self._last]
-        between = np.append(before, s.negatives) - np.append(0, after)
-        parts = [np.diff(s.tp[self._last], prepend=0), between, *([after - before] * self._has_ties)]
-        return np.concatenate([np.pad(part, 1) for part in parts]).clip(0)
+        gain = np.add.reduceat(s.gain, self._first) if isinstance(self._first, np.ndarray) else s.gain
+        ends = [[before[0]], before[1:] - after[:-1], [s.negatives - after[-1]]]
+        return np.concatenate([gain, *ends, after - before if self._has_ties else []])
+
+    @cached_property
+    def filled(self) -> Ints:
+        return np.flatnonzero((self.weight > 0) & (self.squares > 0))
 
     def steps(self, cells: Floats) -> Steps:
         """From cells shaped (..., cell)."""
-        size = self._size
+        size = self.size
         gain, between, tied = cells[..., :size], cells[..., size : 2 * size], cells[..., 2 * size + 1 :]
         fp = np.cumsum(between + tied if self._has_ties else between, axis=-1)
         positives, negatives = gain.sum(axis=-1), fp[..., -1] + cells[..., 2 * size]
-        if self.share is not None:
-            gain = gain * ((self.share / (1 - self.share)) * negatives / positives)[..., None]
+        if self.prevalence is not None:
+            gain = gain * (self.prevalence / (1 - self.prevalence) * negatives / positives)[..., None]
             positives = gain.sum(axis=-1)
         return Steps(gain, fp - tied if self._has_ties else fp, fp, positives, negatives, self.coarse)
 
     def cell_of(self, scores: Array, is_positive: Mask) -> Ints:
-        steps_above = len(self._lowest) - self._lowest[::-1].searchsorted(scores, "right")
-        offset: Any = np.intp(self._size + 1)
+        rising = self._lowest[::-1]
+        if self.size <= _MOST_SEARCHED:
+            below = rising.searchsorted(scores, "right")
+        else:
+            order, below = argsort(scores), np.empty(len(scores), np.intp)
+            below[order] = search(np.ascontiguousarray(rising), scores[order], "right")
+        steps_above = self.size - below
+        offset: Any = np.intp(self.size)
         if self._has_ties:
-            is_tied = (scores <= self._highest.take(steps_above, mode="clip")) & (
-                steps_above < len(self._lowest)
-            )
-            offset = offset + is_tied * np.intp(self._size + 1)
-        cell: Ints = steps_above + np.where(is_positive, 1, offset)
-        return cell
+            is_tied = (scores <= self._highest.take(steps_above, mode="clip")) & (below > 0)
+            offset = offset + is_tied * np.intp(self.size + 1)
+        cell: Ints = steps_above + offset * ~is_positive
+        return cell.astype(np.min_scalar_type(len(self.weight)))
 
-    def unseen(self, draws: int, seed: int, share: float = 1) -> Floats:
-        """Draws for the rows that the sample may have lacked by chance, at both ends of the scale."""
-        return self.with_unseen(generator(seed, "unseen").standard_gamma(UNSEEN * share, (draws, 4)))
+    def placements(self, s: Steps, area: float) -> Floats:
+        """What a unit of weight in each cell adds to the ROC area (DeLong and others 1988)."""
+        of_positives = (1 - area - (s.fp + s.fp_before) / (2 * s.negatives)) / s.positives
+        found = np.append(0, s.tp) / s.positives - area
+        tied = (found[1:] + found[:-1]) / 2 if self._has_ties else found[:0]
+        return np.concatenate([of_positives, found / s.negatives, tied / s.negatives])
 
-    def with_unseen(self, rows: Floats) -> Floats:
-        """Cells that hold only these rows, shaped (draw, 4): of each class, at each end."""
-        size, cells = self._size, np.zeros((len(rows), len(self.weight)))
-        units = [
-            self.squares[side].sum() / self.weight[side].sum() for side in (slice(size), slice(size, None))
-        ]
-        cells[:, [0, size - 1, size, 2 * size]] = rows * np.repeat(units, 2)
-        return cells
-
-    def dirichlet(self, draws: int, seed: int) -> Floats:
-        filled = np.flatnonzero((self.weight > 0) & (self.squares > 0))
-        unit, cells = self.squares[filled] / self.weight[filled], self.unseen(draws, seed)
-        rng = generator(seed, "dirichlet")
-        cells[:, filled] = rng.standard_gamma(self.weight[filled] / unit, (draws, len(filled))) * unit
-        return cells
-
-    def bootstrap(self, statistic: Callable[[Steps], Floats], resamples: int, seed: int) -> Floats:
-        """The statistic on resamples of the rows."""
-        unit = np.divide(self.squares, self.weight, out=np.ones_like(self.weight), where=self.squares > 0)
-        rows = self.weight / unit
-        total, width = max(round(rows.sum()), 1), len(rows)
-        # Where runs are short, picking rows and counting them by cell is the quicker way to the same draw.
-        plain = total < 12 * width and self.squares is self.weight
-        cell_of_row = np.repeat(np.arange(width), rows.astype(int)) if plain else None
-        size = max(1, _AT_A_TIME // width)
-
-        def batch(start: int) -> Floats:
-            rng, count = generator(seed, "bootstrap", start), min(size, resamples - start)
-            if cell_of_row is None:
-                cells: Array = rng.multinomial(total, rows / rows.sum(), count) * unit
-            else:
-                cells = np.empty((count, width))
-                for drawn in cells:
-                    drawn[:] = np.bincount(cell_of_row.take(rng.integers(total, size=total)), minlength=width)
-            return statistic(self.steps(cells))
-
-        return np.concatenate(thread_map(batch, range(0, resamples, size), width * resamples))
+    def effects(self, statistic: Callable[[Steps], Floats]) -> Floats:
+        """The same for any smooth metric, from its values without one row of each cell."""
+        filled = self.filled
+        step = np.minimum(self.squares[filled] / self.weight[filled], self.weight[filled])
+        cells = np.tile(self.weight, (len(filled) + 1, 1))
+        cells[np.arange(len(filled)), filled] -= step
+        values, effects = statistic(self.steps(cells)), np.zeros(len(self.weight))
+        sides = np.where(filled < self.size, self.weight[: self.size].sum(), self.weight[self.size :].sum())
+        # Without the row, the rest of its side counts for more. A design allows for that itself.
+        effects[filled] = np.nan_to_num((values[-1] - values[:-1]) / step * (1 - step / sides))
+        return effects
 
 
-def _knots(s: Steps, most: int) -> Ints:
+def _knots(s: Steps) -> Ints:
     """Where joined steps begin: evenly in both classes' rates, and ever closer towards the ends."""
     reach = np.log(len(s.gain))
-    rates = np.append(np.linspace(0, 1, most // 5), 1 / (1 + np.exp(np.linspace(-reach, reach, most // 3))))
+    logits = np.linspace(-reach, reach, MOST_STEPS // 3)
+    rates = np.append(np.linspace(0, 1, MOST_STEPS // 5), 1 / (1 + np.exp(logits))) * (1 - 1e-9)
     found = [
         s.tp.searchsorted(rates * s.positives),
         np.ascontiguousarray(s.fp).searchsorted(rates * s.negatives),

@@ -5,17 +5,37 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.arrays import Floats, Ints
+from fourfold.arrays import Floats, Ints, Mask
 from fourfold.errors import InputError
+from fourfold.inference.procedures import Procedure
 from fourfold.inference.sample import Sample, tables_of
 from fourfold.metrics.averages import average
 from fourfold.metrics.catalogue import Metric
 from fourfold.metrics.outcomes import Outcomes
 from fourfold.options import Options
+
+# Sets of outcomes, among TP, FN, FP and TN.
+POSITIVES, NEGATIVES = np.array([True, True, False, False]), np.array([False, False, True, True])
+FLAGGED = np.array([True, False, True, False])
+
+
+class Share(NamedTuple):
+    """One count of rows over another: which of TP, FN, FP and TN are in each."""
+
+    part: Mask
+    whole: Mask
+
+    def of(self, tables: Floats) -> Floats:
+        """For tables shaped (4, ...)."""
+        values: Floats = tables[self.part].sum(axis=0) / tables[self.whole].sum(axis=0)
+        return values
+
+
+RIGHT = Share(np.array([True, False, False, False]), POSITIVES)  # of a table that has only TP and FN
 
 
 @dataclass(slots=True)
@@ -30,6 +50,20 @@ class Question:
     def values(self, sample: Sample) -> Floats:
         """One value for each class asked about, or else a single one."""
         return np.asarray(self.of(sample.outcomes, sample), float).reshape(-1)
+
+    @property
+    def share(self) -> Share | None:
+        """What the metric is in a 2 x 2 table, if it is a share of that table's rows."""
+        if self.metric.kind != "proportion":
+            return None
+        lone_rows = Outcomes.one_against_rest(np.eye(4), 1, both=not self.metric.per_class)
+        part, whole = np.reshape(self.metric.function(lone_rows, **self.options), (2, 4))
+        is_of_rows = set(part) | set(whole) | set(whole - part) <= {0, 1}
+        return Share(part > 0, whole > 0) if is_of_rows else None
+
+    def about(self, position: int) -> Question:
+        """The metric for one class."""
+        return replace(self, average=None, classes=np.array([position]))
 
     def of(self, c: Outcomes, sample: Sample) -> Floats:
         """Shaped (..., class) if classes are asked about, and otherwise (...)."""
@@ -98,12 +132,16 @@ class Bounds:
 
     low: Floats
     high: Floats
-    method: str | None
+    procedure: Procedure | None
     reason: str | None = None  # why a value that is defined has no interval
 
     @classmethod
     def absent(cls, values: Floats, reason: str | None) -> Bounds:
         return cls(np.full_like(values, np.nan), np.full_like(values, np.nan), None, reason)
+
+    @property
+    def method(self) -> str | None:
+        return None if self.procedure is None else self.procedure.name
 
     def hold(self, *points: Floats) -> Bounds:
         """Widen the intervals to hold these points. A NaN is passed over."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -29,11 +29,6 @@ class Sample:
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    @property
-    def variance(self) -> Floats:
-        """Of each cell's weight, were the number of rows random too."""
-        return self.cells.weight if self.squares is None else self.squares
-
     @cached_property
     def rows(self) -> float:
         """Kish's effective number of rows, which is the plain number without weights."""
@@ -57,18 +52,12 @@ class Sample:
 
     def resampled(self, cells: Cells) -> Outcomes:
         """No class joins an average by chance, and one that a resample lacks is passed over, not scored 0."""
+        if self.shares is not None:  # a class that has a share of the population cannot go missing
+            is_missing = sum_by(cells.actual, cells.weight, self.size)[..., cells.actual] == 0
+            cells = cells._replace(weight=np.where(is_missing, self.cells.weight, cells.weight))
         c = self.outcomes_of(cells)
         c.averaged &= self.outcomes.averaged
         return c
-
-    @cached_property
-    def squared(self) -> Outcomes:
-        """The outcomes with squared weights, whose sums are the variances of the plain sums."""
-        if self.squares is None and self.shares is None:
-            return self.outcomes
-        scale = 1 if self.shares is None else self._scale(self.cells) ** 2
-        c = Outcomes.from_cells(self.cells._replace(weight=self.variance * scale), self.size, self.rows)
-        return replace(c, averaged=self.outcomes.averaged)
 
     def _scale(self, cells: Cells) -> Floats:
         assert self.shares is not None

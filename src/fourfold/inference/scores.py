@@ -71,13 +71,7 @@ class Scores:
             )
 
     def weighted_to(self, shares: Floats) -> Scores:
-        entries = self.entries
-        scale = np.divide(
-            shares * self.totals.sum(), self.totals, where=self.totals > 0, out=np.zeros(self.size)
-        )
-        each = scale[self.actual]
-        weight, squares = entries.filled(entries.amount) * each, entries.filled(entries.variance) * each**2
-        return replace(self, entries=replace(entries, weight=weight, squares=squares), shares=shares)
+        return replace(self, entries=self.entries.weighted_to(shares), shares=shares)
 
     @cached_property
     def balanced(self) -> Scores:

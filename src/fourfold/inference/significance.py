@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold.inference.blocks import Blocks, generator, renumbered
-from fourfold.inference.clusters import ClusterInference, most_blocks
-from fourfold.inference.intervals import Inference
+from fourfold.arrays import Floats
+from fourfold.inference.design import Design
+from fourfold.inference.limits import NO_SPREAD
+from fourfold.inference.means import Mean
+from fourfold.inference.of_labels import LabelInference
+from fourfold.inference.resampling import generator
 from fourfold.inputs.roles import ACTUAL, PREDICTED
 from fourfold.metrics.overall import accuracy, no_information_rate
-from fourfold.summaries.summary import Summary
+from fourfold.summaries.keys import combine_keys, renumbered
 
 _SWAPS = 2000
+_NO_SPREAD = "There are too few rows or clusters to tell how the gain varies."
 TESTS = ("no_information", "symmetry")
 
 
@@ -28,53 +32,58 @@ class Significance:
     reason: str | None = None
 
 
-def no_information(inference: Inference) -> Significance:
+def no_information(inference: LabelInference) -> Significance:
     """One-sided: is accuracy above the share of the largest class?"""
-    sample = inference.sample
+    from scipy.special import betainc, stdtr
+
+    sample, design = inference.sample, inference.design
     right, baseline = float(accuracy(sample.outcomes)), float(no_information_rate(sample.outcomes))
-    if not inference.independent:
-        gains = inference.replicates("bootstrap", None).values(lambda c: accuracy(c) - no_information_rate(c))
-        p_value = (1 + int(np.count_nonzero(gains <= 1e-12))) / (1 + len(gains))
-        return Significance("no_information", p_value, "bootstrap", right)
+    if design.is_independent:
+        hits = right * sample.rows
+        p_value = float(betainc(hits, sample.rows - hits + 1, baseline)) if hits else 1.0
+        return Significance("no_information", p_value, "binomial", right)
 
-    from scipy.special import betainc
+    # The model against one that always answers the largest class, on the same rows.
+    actual, predicted = design.entries.codes[ACTUAL], design.entries.codes[PREDICTED]
+    is_largest = actual == sample.outcomes.actual.argmax()
+    gain = Mean((actual == predicted).astype(float) - is_largest, design)
+    error, degrees = math.sqrt(design.variance(gain.effects)), design.degrees_of_freedom([None])
+    if gain.value > NO_SPREAD and (error < NO_SPREAD or not degrees):
+        return Significance("no_information", math.nan, "t", right, reason=_NO_SPREAD)
+    p_value = float(stdtr(degrees, -gain.value / error)) if error >= NO_SPREAD and degrees else 1.0
+    return Significance("no_information", p_value, "t", right)
 
-    hits = float(sample.outcomes.tp.sum())
-    p_value = float(betainc(hits, sample.rows - hits + 1, baseline)) if hits else 1.0
-    return Significance("no_information", p_value, "binomial", right)
 
-
-def symmetry(inference: Inference) -> Significance:
+def symmetry(inference: LabelInference) -> Significance:
     """Is A taken for B as often as B for A? McNemar's test for two classes, and Bowker's for more."""
     from scipy.special import chdtrc
 
-    sample = inference.sample
-    actual, predicted, weight = sample.cells
-    method = "mcnemar" if sample.size == 2 else "bowker"
-    wrong = actual != predicted
-    if not wrong.any():
+    size, entries = inference.sample.size, inference.design.entries
+    method = "mcnemar" if size == 2 else "bowker"
+    wrong = Design(entries.take(entries.codes[ACTUAL] != entries.codes[PREDICTED]))
+    if not len(wrong.entries):
         return Significance("symmetry", math.nan, method, reason="There are no errors to compare.")
-    if isinstance(inference, ClusterInference):
-        return _clustered_symmetry(inference.cells, sample.size)
     # Only the pairs that are ever confused count. With any other, caret has no answer.
-    pairs = np.minimum(actual, predicted) * sample.size + np.maximum(actual, predicted)
-    _, pair = np.unique(pairs[wrong], return_inverse=True)
-    excess = np.abs(np.bincount(pair, (weight * np.sign(actual - predicted))[wrong]))
-    if sample.size == 2 and sample.squares is None:
+    actual, predicted = wrong.entries.codes[ACTUAL], wrong.entries.codes[PREDICTED]
+    pair, pairs = renumbered(
+        combine_keys([np.minimum(actual, predicted), np.maximum(actual, predicted)], [size] * 2)
+    )
+    if wrong.is_clustered:
+        return _by_swapping(wrong.units(pairs).table(pair, pairs, np.sign(actual - predicted)))
+    excess = np.abs(np.bincount(pair, wrong.weight * np.sign(actual - predicted)))
+    if size == 2 and entries.squares is None:
         excess = np.maximum(excess - 1, 0)  # the continuity correction
-    statistic = float((excess**2 / np.bincount(pair, sample.variance[wrong])).sum())
-    return Significance("symmetry", float(chdtrc(len(excess), statistic)), method, statistic, len(excess))
+    statistic = float((excess**2 / np.bincount(pair, wrong.squares)).sum())
+    return Significance("symmetry", float(chdtrc(pairs, statistic)), method, statistic, pairs)
 
 
-def _clustered_symmetry(cells: Summary, size: int) -> Significance:
-    """Bowker's statistic, against its values when whole clusters swap actual and predicted."""
-    wrong = cells.take(cells.codes[ACTUAL] != cells.codes[PREDICTED])
-    actual, predicted, amount = wrong.codes[ACTUAL], wrong.codes[PREDICTED], wrong.filled(wrong.amount)
-    pair, pairs = renumbered(np.minimum(actual, predicted) * size + np.maximum(actual, predicted))
-    blocks = Blocks(wrong, 0, most_blocks(pairs))
-    excess = blocks.table(pair, pairs, amount * np.sign(actual - predicted))
-    spread = np.maximum((excess**2).sum(axis=0), np.finfo(float).tiny)
-    signs = np.vstack([np.ones(blocks.count), generator(0, "swaps").choice([-1, 1], (_SWAPS, blocks.count))])
+def _by_swapping(excess: Floats) -> Significance:
+    """Bowker's statistic, against its values when whole clusters swap actual and predicted.
+
+    `excess` is shaped (cluster, pair of classes).
+    """
+    spread, clusters = np.maximum((excess**2).sum(axis=0), np.finfo(float).tiny), len(excess)
+    signs = np.vstack([np.ones(clusters), generator(0, "swaps").choice([-1, 1], (_SWAPS, clusters))])
     statistics = np.array([((row @ excess) ** 2 / spread).sum() for row in signs])
     p_value = float(np.mean(statistics >= statistics[0] * (1 - 1e-12)))
     return Significance("symmetry", p_value, "cluster permutation", float(statistics[0]))

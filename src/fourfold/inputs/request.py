@@ -8,7 +8,7 @@ from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.inputs.names import wildcard
-from fourfold.inputs.roles import ACTUAL, CLUSTER, COUNT, PREDICTED, SCORE, WEIGHT, Role
+from fourfold.inputs.roles import ACTUAL, CLUSTER, COUNT, FOLD, PREDICTED, SCORE, STRATA, WEIGHT, Role
 from fourfold.inputs.rows import as_frame, is_name
 from fourfold.inputs.vectors import Block
 from fourfold.options import Options
@@ -46,8 +46,8 @@ class Request:
 
     def add_shared(self, options: Options) -> Request:
         """Add the columns that say how much a row counts and where it belongs, whichever model answers."""
-        for role, column in (COUNT, options.count), (WEIGHT, options.weight), (CLUSTER, options.cluster):
-            if column is not None:
+        for role in COUNT, WEIGHT, CLUSTER, STRATA, FOLD:
+            if (column := getattr(options, role.option)) is not None:
                 self.given[role] = column
         if options.by is not None:
             for number, column in enumerate(self._several(options.by)):

@@ -13,6 +13,8 @@ Kind: TypeAlias = Literal[
     "weight",
     "group",
     "cluster",
+    "strata",
+    "fold",
     "id",
     "unit",  # the numbered row, image or sentence that an entry is part of
     # These are worked out from the scores.
@@ -62,8 +64,10 @@ class Role(NamedTuple):
 ACTUAL, PREDICTED, SCORE = Role("actual"), Role("predicted"), Role("score")
 COUNT, WEIGHT = AMOUNTS = Role("count"), Role("weight")
 GROUP, CLUSTER, ID, UNIT = Role("group"), Role("cluster"), Role("id"), Role("unit")
+STRATA, FOLD = Role("strata"), Role("fold")
 UNSCORED, MARGIN = Role("unscored"), Role("margin")
 CELL = (ACTUAL, PREDICTED)
+SAMPLING = (STRATA, CLUSTER)  # how the rows were drawn
 
 
 def by_model(roles: Iterable[Role]) -> dict[Role, list[Role]]:

@@ -44,7 +44,7 @@ class Source(NamedTuple):
             other_name = other.columns.get(role, name)
             if other_name == name or (role.kind == "score" and name in other.columns.values()):
                 columns[role] = name
-            elif role.kind in ("group", "cluster"):
+            elif role.kind in ("group", "cluster", "strata", "fold"):
                 raise InputError(
                     f"These rows cannot be added: `{role.option}=` is {quote(name)} for some and "
                     f"{quote(other_name)} for others."

@@ -26,7 +26,10 @@ from fourfold.wording import quote
 if TYPE_CHECKING:
     import polars as pl
 
-_SEVERAL = "For several labels in a row, use `ff.multilabel` or `fourfold multilabel`."
+_SEVERAL = (
+    "For several labels in a row, use `ff.multilabel` or `fourfold multilabel`, or compare models with "
+    '`task="multilabel"`.'
+)
 
 
 def as_labels(column: Any, title: str, role: Role = ACTUAL) -> Coded:

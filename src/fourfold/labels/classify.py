@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.errors import InputError
-from fourfold.inputs.roles import ACTUAL, CLUSTER, UNSCORED, Role
+from fourfold.inputs.roles import ACTUAL, CLUSTER, FOLD, STRATA, UNSCORED, Role
 from fourfold.inputs.source import Source
 from fourfold.labels import rules
 from fourfold.labels.classes import Classes
@@ -14,6 +14,7 @@ from fourfold.labels.columns import Columns, Locate
 from fourfold.labels.digests import Digest, shown
 from fourfold.labels.encoding import LEFT_OUT, Encoding, Lookup
 from fourfold.labels.grouping import Grouping, number_clusters
+from fourfold.labels.sampling import Named, named_folds, stratum_weights
 from fourfold.options import Options
 from fourfold.spelling import TRUTH, Key, answer_pair, in_order, key_of, plain, tidy
 from fourfold.summaries.summary import Summary
@@ -32,7 +33,7 @@ def classify(
 
     An answer that is `mentioned`, as in a matrix of costs, is a class even if it is never the actual one.
     """
-    if not options.speaks_of_classes and not scored and _are_plain_numbers(counts):
+    if not (options.speaks_of_classes or scored or options.sizes is not None) and _are_plain_numbers(counts):
         keys = list(counts.vocabularies[ACTUAL].values)
         positive = 1 if keys == [0, 1] else None
         return Encoding(Classes(keys, keys, positive, ordered=True), {}, list(source.notes))
@@ -58,8 +59,20 @@ def classify(
         tables[UNSCORED] = np.where(columns.values(UNSCORED), LEFT_OUT, 0)
     groups = Grouping.of(counts, columns.dropped, source)
     tables |= groups.lookup if groups else {}
-    lookups = {role: Lookup(columns.values(role), table) for role, table in tables.items()}
-    return Encoding(classes, lookups, columns.notes, columns.left_out, groups, options.missing == "drop")
+    strata = Named.of(columns, STRATA, "stratum") if STRATA in counts.codes else None
+    folds = named_folds(columns) if FOLD in counts.codes else None
+    tables |= {role: named.positions for role, named in ((STRATA, strata), (FOLD, folds)) if named}
+    return Encoding(
+        classes,
+        {role: Lookup(columns.values(role), table) for role, table in tables.items()},
+        columns.notes,
+        columns.left_out,
+        groups,
+        options.missing == "drop",
+        without_truth=columns.exclusions.get(ACTUAL, 0),
+        stratum_weights=stratum_weights(columns, strata, options.sizes),
+        folds=[] if folds is None else folds.classes.labels,
+    )
 
 
 def _are_plain_numbers(counts: Summary) -> bool:

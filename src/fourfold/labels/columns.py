@@ -33,6 +33,7 @@ class Columns:
         self.notes = list(source.notes)
         self.cell_rows = counts.filled(counts.rows)
         self.dropped: Mask = np.zeros(len(counts), bool)  # the cells that a rule has left out
+        self.exclusions: dict[Role, int] = {}  # the rows left out for what they lack in each role
         self.kept: Mask | None = None  # those that are neither dropped nor weightless; None stands for all
         self._occurring: dict[Role, set[Key]] = {}
         if counts.weight is not None and not counts.weight.all():
@@ -93,6 +94,7 @@ class Columns:
         rows = self.rows(cells)
         if rows:
             self.dropped |= cells
+            self.exclusions[role] = self.exclusions.get(role, 0) + rows
             self.kept = ~cells if self.kept is None else self.kept & ~cells
             self._occurring.clear()
         if role in self.keys:  # the encoding knows the rows to leave out by their missing key

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.arrays import Array, Ints, Mask
-from fourfold.inputs.roles import ACTUAL, CLUSTER, GROUP, MARGIN, SCORE, UNIT, Role
+from fourfold.arrays import Array, Floats, Ints, Mask
+from fourfold.inputs.roles import ACTUAL, CLUSTER, GROUP, MARGIN, SCORE, STRATA, UNIT, Role
 from fourfold.labels.classes import Classes
 from fourfold.labels.grouping import Grouping
 from fourfold.spelling import key_as_typed
@@ -45,6 +45,9 @@ class Encoding:
     drops_unscored: bool = False  # whether a row that lacks a score is left out, and not counted as wrong
     # For each model, the raw column of each class that has a score, in class order.
     score_columns: dict[Role, dict[int, int]] = field(default_factory=dict)
+    without_truth: int = 0  # of the rows that were left out; the others lack an answer
+    stratum_weights: Floats | None = None  # with `sizes=`, what a row of each stratum stands for
+    folds: list[Any] = field(default_factory=list)  # their names
 
     def apply(self, summary: Summary) -> Summary:
         """The entries that are kept, by class, group and cluster, with their scores in class order."""
@@ -68,6 +71,8 @@ class Encoding:
                 conditions += [~unscored] if self.drops_unscored else []
 
         encoded = replace(summary, codes=codes)
+        if self.stratum_weights is not None:
+            encoded = encoded.weighted(self.stratum_weights[codes[STRATA]])
         if MARGIN not in codes:
             encoded.scores = {role: self._in_class_order(encoded, role) for role in self.score_columns}
         kept = np.logical_and.reduce(conditions) if conditions else None

@@ -40,7 +40,7 @@ class Grouping:
         for role, column in counts.vocabularies.items():
             if role.kind == "group":
                 keys = [None if key == BLANK else key for key in keys_of(column.values)]
-                spelled = _names(column.values, keys, source)
+                spelled = names_of_keys(column.values, keys, source)
                 listed = [key for key in dict.fromkeys(keys_of(column.order or ())) if key in spelled]
                 order = [*dict.fromkeys([*listed, *in_order(spelled.keys() - {None}), *spelled])]
                 rank = {key: position for position, key in enumerate(order)}
@@ -96,7 +96,7 @@ def _key(name: Any, read: Callable[[Any], Key]) -> Key:
     return BLANK if name is None else read(name)
 
 
-def _names(values: Sequence[Any], keys: list[Key], source: Source) -> dict[Key, Any]:
+def names_of_keys(values: Sequence[Any], keys: list[Key], source: Source) -> dict[Key, Any]:
     """Of two spellings, such as 1 and 1.0, the shorter names the group, whichever row comes first."""
     names = [(key, _name(raw, key, source)) for raw, key in zip(values, keys, strict=True)]
     if len(set(keys)) < len(keys):

@@ -19,7 +19,7 @@ from fourfold.metrics.scales import Scale
 from fourfold.metrics.working import Working
 from fourfold.wording import listing, quote, require_choice, suggestion
 
-Kind = Literal["count", "proportion", "ratio", "area", "maximum", "other"]
+Kind = Literal["count", "proportion", "ratio", "area", "smooth", "maximum", "other"]
 Needs = Literal["labels", "costs", "validity", "label_sets", "ranking", "probabilities", "rows"]
 Formula = Callable[..., Any]
 
@@ -135,9 +135,9 @@ def metric(
         per_class: If true, the function works on each class by itself and returns (..., class).
             If not, it sums over the last axis and returns (...).
         kind: Sets the default interval. A "proportion" returns two counts of rows, the part and
-            the whole. A "ratio" gets the log method and a "count" no interval. An "area" is
-            ROC AUC, stretched over `bounds`. A "maximum" over thresholds is raised by chance, and its
-            interval allows for that.
+            the whole. A "ratio" gets the log method and a "count" no interval. Of rankings, an "area" is
+            ROC AUC, stretched over `bounds`, and a "smooth" metric gets the jackknife. The rest, such as a
+            "maximum" over thresholds, get the bootstrap.
         percent: Reports show it as a percentage, as they do every proportion.
         source: Where the definition comes from.
         prevalence_free: It depends only on the rates within each actual class.

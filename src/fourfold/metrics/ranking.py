@@ -106,6 +106,7 @@ def roc_auc(s: Steps, max_fpr: float | None = None, pairs: str | None = None) ->
     aliases=["ap", "average_precision_score"],
     formula="sum(rise in recall * precision)",
     source="Manning, Raghavan and Schütze (2008), Introduction to Information Retrieval",
+    kind="smooth",
     working=_over_positives("sum over the positives of the precision at which each is found"),
 )
 def average_precision(s: Steps) -> Floats:
@@ -119,6 +120,7 @@ def average_precision(s: Steps) -> Floats:
     aliases=["auprc", "auc_pr"],
     formula="integral of precision over recall",
     source="Davis and Goadrich (2006); Keilwagen, Grosse and Grau (2014) for the exact integral",
+    kind="smooth",
     working=_over_positives("sum over the positives of the precision while each is found"),
 )
 def pr_auc(s: Steps) -> Floats:
@@ -146,9 +148,15 @@ def gini(s: Steps) -> Floats:
     return 2 * roc_auc(s) - 1
 
 
+def ks_gaps(s: Steps) -> Floats:
+    """How far the positives lead after each step, and then how far the negatives lead before each."""
+    share, before, after = _rates(s)
+    recall = s.tp / s.positives[..., None]
+    return np.concatenate([recall - after, before - recall + share], axis=-1)
+
+
 def _ks_working(s: Steps, value: float) -> Working:
-    tp, fp = np.append(s.tp, s.tp - s.gain), np.append(s.fp, s.fp_before)
-    at = np.abs(tp / s.positives - fp / s.negatives).argmax()
+    tp, fp, at = np.append(s.tp, s.tp - s.gain), np.append(s.fp, s.fp_before), ks_gaps(s).argmax()
     terms = {"TP at the widest gap": tp[at], "positives": s.positives, "FP": fp[at], "negatives": s.negatives}
     return Working.of("abs({} / {} - {} / {})", terms)
 
@@ -164,9 +172,7 @@ def _ks_working(s: Steps, value: float) -> Working:
 )
 def ks(s: Steps) -> Floats:
     """The widest gap between the score distributions of the positives and the negatives."""
-    share, before, after = _rates(s)
-    recall = s.tp / s.positives[..., None]
-    widest = np.maximum(recall - after, before - recall + share).max(axis=-1, initial=0)
+    widest = ks_gaps(s).max(axis=-1, initial=0)
     return np.where(s.positives * s.negatives > 0, np.minimum(widest, 1), np.nan)
 
 

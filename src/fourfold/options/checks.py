@@ -47,6 +47,23 @@ def prevalence(value: Any) -> Any:
     return deepcopy(dict(value.items()) if hasattr(value, "items") else value)
 
 
+def sizes(value: Any) -> dict[Any, float] | list[float]:
+    """By the strata's names, or for a matrix also in the order of its predicted classes."""
+    value = from_tensor(value)
+    is_named = hasattr(value, "items")
+    if not is_named and (isinstance(value, str | bytes | Set) or not hasattr(value, "__iter__")):
+        raise InputError(f"`sizes=` must give each stratum's size, as in a=2000,b=98000, not {quote(value)}.")
+    named = {plain(name): plain(size) for name, size in (value.items() if is_named else enumerate(value))}
+    for size in named.values():
+        if (
+            isinstance(size, bool)
+            or not isinstance(size, Real)
+            or not (size == 0 or 1e-50 < float(size) < 1e50)
+        ):
+            raise InputError(f"Each of `sizes=` must be a number of rows or an area, not {quote(size)}.")
+    return named if is_named else list(named.values())
+
+
 def level(value: Any) -> Any:
     if not (type(value) is float or isinstance(value, Real)) or not 0 < float(value) < 1:
         raise InputError(f"`level=` must lie between 0 and 1, such as 0.95, not {quote(value)}.")

@@ -69,8 +69,20 @@ class Options:
         title="Cluster",
         hint="The patient, if one has several rows.",
     )
+    strata: Any = _column(
+        "The stratum that each row was sampled from. It needs --sizes or --weight.",
+        title="Strata",
+        hint="If some kinds of row were sampled more often.",
+    )
+    fold: Any = _column(
+        "Each row's fold, if the predictions are cross-validated.",
+        title="Fold",
+        hint="If the predictions are cross-validated.",
+    )
 
-    task: str | None = _option(CLASSES, "What is evaluated, if not rows that have one class each.")
+    task: str | None = _option(
+        CLASSES, "What is evaluated, if not rows that have one class each: multilabel.", metavar="NAME"
+    )
     labels: list[Any] | None = _option(
         CLASSES,
         "The classes, in order. It never filters rows.",
@@ -160,6 +172,18 @@ class Options:
         metavar="SHARE",
         title="Prevalence, %",
         hint="Of the positive class, in another population.",
+    )
+    sizes: Any = _option(
+        STATISTICS,
+        "Each stratum's rows or area in the population: flagged=2000,other=98000.",
+        check=checks.sizes,
+        from_text=text.numbers,
+        metavar="SIZES",
+        title="Sizes of the strata",
+        hint="As in A=2000,B=98000. A table's strata are its predicted classes.",
+        variants={
+            "from_matrix": {"help": "Each predicted class's area, if the sample was stratified by it."}
+        },
     )
     level: float = _option(
         STATISTICS,

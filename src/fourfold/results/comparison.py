@@ -10,18 +10,22 @@ import numpy as np
 
 from fourfold.analysis.answer import Answer
 from fourfold.analysis.decisions import CrossFitted
-from fourfold.analysis.pairing import Pairing, Subtraction
+from fourfold.analysis.pairing import FoldSubtraction, PairedSubtraction, Pairing
+from fourfold.analysis.record import Analysis
+from fourfold.analysis.refitted import RefittedPredictions
+from fourfold.analysis.subtraction import Subtraction
 from fourfold.errors import InputError, UnknownNameError
-from fourfold.inference.paired import JOINT
+from fourfold.inference.differences import holm
 from fourfold.inference.question import Question
-from fourfold.inference.shares import holm
-from fourfold.inputs.roles import ACTUAL
 from fourfold.metrics.catalogue import Metric
 from fourfold.results.checks import Check, Checks, conditions_in
 from fourfold.results.difference import Difference
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.groups import Groups
+from fourfold.results.multilabel import Multilabel
 from fourfold.results.result import Result
+from fourfold.results.validation import Validation
+from fourfold.tasks.multilabel.predictions import LabelSetPredictions
 from fourfold.wording import listing, quote
 
 if TYPE_CHECKING:
@@ -41,7 +45,7 @@ class Comparison(Result, Mapping[str, Evaluation]):
 
     @cached_property
     def _models(self) -> dict[str, Evaluation]:
-        return {name: Evaluation(self.analysis.of_model(name)) for name in self.analysis.predictions}
+        return {name: evaluation_of(self.analysis.of_model(name)) for name in self.analysis.predictions}
 
     @cached_property
     def _pairings(self) -> dict[tuple[str, str], Pairing]:
@@ -93,7 +97,7 @@ class Comparison(Result, Mapping[str, Evaluation]):
         if first.cut is not None and first.scores is not None and first.scores.bins is None:
             candidates.append("roc_auc")  # bins lose the pairing of scores, and so the test
         shared = {metric.name for metric in self.metrics}
-        return next((name for name in (*candidates, "accuracy") if name in shared), "roc_auc")
+        return next((name for name in (*candidates, "accuracy", "f1") if name in shared), "roc_auc")
 
     @property
     def notes(self) -> list[str]:
@@ -147,20 +151,20 @@ class Comparison(Result, Mapping[str, Evaluation]):
 
     def every_difference(self) -> Iterator[Difference]:
         """For each metric that has an interval: of the positive class, or else its macro average."""
-        for metric in self.metrics:
-            if metric.no_interval is None:
-                yield from self.differences(metric, average=self._first.average_for(metric))
+        asked = [
+            (metric, self._first.average_for(metric)) for metric in self.metrics if not metric.no_interval
+        ]
+        if self.task.headline:
+            asked += [(each.metric, each.average) for each in self._first.headline() if each.label is None]
+        for metric, average in dict.fromkeys(asked):
+            yield from self.differences(metric, average=average)
 
     def changes(self, model: str | None = None, baseline: str | None = None) -> list[Change]:
         """For each class in which the two differ, the largest change first; at the thresholds as shown."""
         pairing, sign = self._pairing(*self._pair(model, baseline))
-        joint = (pairing.same_data or pairing).joint
-        before, after = (joint.codes[role] == joint.codes[ACTUAL] for role in JOINT[1:][::sign])
-        amount, size = joint.filled(joint.amount), len(self.labels)
-        fixed, broken = (
-            np.bincount(joint.codes[ACTUAL], amount * rows, size).astype(amount.dtype)
-            for rows in (after & ~before, before & ~after)
-        )
+        if self.analysis.encoding is None:
+            raise InputError("These results were made apart, so it is not known which rows changed.")
+        fixed, broken = pairing.changes()[::sign]
         order = np.lexsort((-(fixed + broken), -np.abs(fixed - broken)))
         changed, labels = order[(fixed + broken)[order] > 0].tolist(), self.labels
         return [Change(labels[at], fixed[at].item(), broken[at].item()) for at in changed]
@@ -180,6 +184,10 @@ class Comparison(Result, Mapping[str, Evaluation]):
         model, baseline = self._pair(model, baseline)
         return change_examples(self.analysis, baseline, model, change, limit, columns)
 
+    def has_changes(self, model: str) -> bool:
+        """Whether `changes` can say which rows a model has fixed and broken."""
+        return self.analysis.encoding is not None and self[model].has_matrix and self._first.has_matrix
+
     def first_changed(self, model: str) -> dict[str, list[Any]]:
         """The ids, or else the numbers, of the first "fixed" and "broken" rows, if they were looked for."""
         group = self.analysis.group
@@ -198,7 +206,7 @@ class Comparison(Result, Mapping[str, Evaluation]):
                 self._first.metric(c.metric, **c.arguments),
                 name,
             )
-            for c in conditions_in(conditions)
+            for c in conditions_in(conditions, self._first.averages)
             for name in self.rivals
         )
 
@@ -218,7 +226,7 @@ class Comparison(Result, Mapping[str, Evaluation]):
         """Either order shares one pairing, so that it gives the same p-value."""
         first, second = (name for name in self if name in (model, baseline))
         if (first, second) not in self._pairings:
-            self._pairings[first, second] = Pairing(
+            self._pairings[first, second] = self.task.pairing(
                 self.analysis.predictions[first], self.analysis.predictions[second]
             )
         return self._pairings[first, second], 1 if second == model else -1
@@ -227,8 +235,13 @@ class Comparison(Result, Mapping[str, Evaluation]):
         self, question: Question, model: str, baseline: str, interval: str | None, resamples: int | None
     ) -> Difference:
         pairing, sign = self._pairing(model, baseline)
-        pairing = pairing.for_metric(question.metric)
-        estimator = Subtraction(pairing, (baseline, model) if sign > 0 else (model, baseline), sign)
+        estimator: Subtraction
+        if self.analysis.first.folds is None:
+            estimator = PairedSubtraction(
+                pairing.for_metric(question.metric), (baseline, model)[::sign], sign
+            )
+        else:
+            estimator = FoldSubtraction(pairing.models[::sign], (baseline, model))
         method = self.method.adapted(interval, resamples, lambda usual: estimator.fits(question, usual))
         return Difference(Answer(question, method, estimator, self.analysis.first.classes), model, baseline)
 
@@ -238,3 +251,10 @@ def _adjusted(differences: list[Difference]) -> list[Difference]:
     for each, p_value in zip(differences, adjusted.tolist(), strict=True):
         each.adjusted_p_value = p_value
     return differences
+
+
+def evaluation_of(analysis: Analysis) -> Evaluation:
+    """The kind of result that suits one model's predictions."""
+    if isinstance(analysis.first, RefittedPredictions):
+        return Validation(analysis)
+    return Multilabel(analysis) if isinstance(analysis.first, LabelSetPredictions) else Evaluation(analysis)

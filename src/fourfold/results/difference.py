@@ -1,11 +1,11 @@
-"""One model's metric less another's, with an interval and a p-value."""
+"""One model's or group's metric less another's, with an interval and a p-value."""
 
 import math
 from functools import cached_property
 from typing import Any
 
 from fourfold.analysis.answer import Answer
-from fourfold.analysis.pairing import TestedBounds
+from fourfold.inference.differences import Contrast
 from fourfold.results.estimate import Estimate
 from fourfold.results.seam import views
 
@@ -13,14 +13,14 @@ from fourfold.results.seam import views
 class Difference(Estimate):
     """`model` less `baseline`. In a table of several models, `adjusted_p_value` allows for their number."""
 
-    def __init__(self, answer: Answer, model: str, baseline: str) -> None:
+    def __init__(self, answer: Answer, model: Any, baseline: Any) -> None:
         super().__init__(answer)
         self.model, self.baseline = model, baseline
 
     @cached_property
     def p_value(self) -> float:
         bounds = self.answer.bounds
-        return bounds.p_value if isinstance(bounds, TestedBounds) else math.nan
+        return bounds.p_value if isinstance(bounds, Contrast) else math.nan
 
     @cached_property
     def adjusted_p_value(self) -> float:

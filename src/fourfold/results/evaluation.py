@@ -12,6 +12,7 @@ import numpy as np
 from fourfold.analysis.answer import Answer
 from fourfold.analysis.curves import curve
 from fourfold.analysis.decisions import CrossFitted
+from fourfold.analysis.matrix import label_series
 from fourfold.analysis.predictions import Predictions
 from fourfold.errors import InputError
 from fourfold.inference import significance
@@ -22,6 +23,7 @@ from fourfold.metrics.catalogue import Metric
 from fourfold.results.checks import Check, Checks, conditions_in
 from fourfold.results.estimate import Estimate, estimates_in
 from fourfold.results.explanation import Explanation, explanation_of
+from fourfold.results.folds import OverFolds
 from fourfold.results.groups import Groups
 from fourfold.results.matrix import Matrix
 from fourfold.results.result import Result
@@ -171,6 +173,32 @@ class Evaluation(Result):
             self._predictions.questions.each_class(name, labels, options), interval, resamples
         )
         return dict(zip(answer.labels, estimates_in(answer), strict=True))
+
+    def over_folds(
+        self, name: str | Metric, *, label: Any = None, average: str | None = None, **options: Any
+    ) -> OverFolds:
+        """With `fold=`, a metric in each fold, with its mean and spread. `metric` pools the folds."""
+        predictions = self._predictions
+        if predictions.folds is None:
+            raise InputError("There are no folds. Name their column with `fold=`.")
+        return OverFolds.of(predictions.folds, predictions.questions.one(name, label, average, options))
+
+    def class_sizes(self) -> pl.DataFrame:
+        """From a stratified sample, each actual class's rows or area: `label`, `size`, `low` and `high`."""
+        import polars as pl
+
+        predictions = self._predictions
+        if not (self.traits.strata and self.has_matrix):
+            raise InputError(
+                "The classes' sizes in a population need predictions, and `strata=` or `sizes=`."
+            )
+        question = predictions.questions.each_class("prevalence", predictions.classes.proper, {})
+        sample = predictions.observed  # whatever `prevalence=` says
+        method = self.method.adapted(None, None, lambda usual: usual == "bootstrap")
+        answer = Answer(question, method, sample, predictions.classes)
+        shares = {"size": answer.values, "low": answer.bounds.low, "high": answer.bounds.high}
+        sizes = {name: each * predictions.totals.sum() for name, each in shares.items()}
+        return pl.DataFrame({"label": label_series(answer.labels), **sizes})
 
     def weakest(self, n: int = 5) -> list[Any]:
         """The n actual classes with the lowest F1; or of several labels a row, those with the most errors."""

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from fourfold.analysis.groups import GroupStatistics
+from fourfold.analysis.answer import Answer
+from fourfold.analysis.gaps import GroupDifferences
 from fourfold.analysis.matrix import label_series
 from fourfold.analysis.record import Analysis
 from fourfold.errors import InputError
 from fourfold.inference.question import Method
 from fourfold.labels.grouping import single_name
+from fourfold.metrics.catalogue import Metric
+from fourfold.results.difference import Difference
 from fourfold.results.estimate import Estimate
 from fourfold.results.seam import views
 from fourfold.tasks import task_named
@@ -21,7 +25,7 @@ if TYPE_CHECKING:
 Part = TypeVar("Part")
 
 
-class Groups(GroupStatistics, Mapping[Any, Part]):
+class Groups(GroupDifferences, Mapping[Any, Part]):
     """Each group's result, with the classes and the threshold of the whole. Empty without `by=`."""
 
     def __init__(self, analysis: Analysis, result_of: Callable[[Analysis], Part]) -> None:
@@ -45,6 +49,24 @@ class Groups(GroupStatistics, Mapping[Any, Part]):
     def metric(self: Groups[Any], name: str, **arguments: Any) -> dict[Any, Estimate]:
         """One metric for each group. It takes what `Evaluation.metric` does."""
         return {group: result.metric(name, **arguments) for group, result in self.items()}
+
+    def difference(
+        self,
+        name: str | Metric,
+        group: Any,
+        baseline: Any,
+        *,
+        label: Any = None,
+        average: str | None = None,
+        interval: str | None = None,
+        resamples: int | None = None,
+        **options: Any,
+    ) -> Difference:
+        """A metric in `group` less that in `baseline`. The other arguments are `Evaluation.metric`'s."""
+        first, estimator = self._analysis.first, self.subtraction(group, baseline)
+        question = first.questions.one(name, label, average, options)
+        method = self._method.adapted(interval, resamples, partial(estimator.fits, question))
+        return Difference(Answer(question, method, estimator, first.classes), group, baseline)
 
     def to_frame(self, metrics: Sequence[str] | None = None) -> pl.DataFrame:
         """A row for each group and metric: `group`, `rows`, `metric`, `value`, `low` and `high`."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fourfold.analysis.matrix import label_series
-from fourfold.arrays import Ints
+from fourfold.arrays import Array
 from fourfold.results.evaluation import Evaluation
 from fourfold.tasks.multilabel.outcomes import LabelOutcomes
 from fourfold.tasks.multilabel.predictions import LabelSetPredictions
@@ -27,14 +27,14 @@ class Multilabel(Evaluation):
     per_label = Evaluation.per_class
 
     @property
-    def tables(self) -> Ints:
+    def tables(self) -> Array:
         """Shaped (label, 2, 2). Each is [[TN, FP], [FN, TP]], with the actual answer in its rows."""
-        return self._outcomes.tables[::-1].T.reshape(-1, 2, 2).astype(np.int64)
+        return self._outcomes.tables[::-1].T.reshape(-1, 2, 2).astype(float if self.weighted else np.int64)
 
-    def table(self, label: Any) -> dict[str, int]:
+    def table(self, label: Any) -> dict[str, float]:
         """One label's `tp`, `fn`, `fp` and `tn`."""
         counts = self._outcomes.tables[:, self._predictions.classes.position(label, "`table`")]
-        return dict(zip(("tp", "fn", "fp", "tn"), map(int, counts), strict=True))
+        return dict(zip(("tp", "fn", "fp", "tn"), map(float if self.weighted else int, counts), strict=True))
 
     @property
     def _outcomes(self) -> LabelOutcomes:

@@ -104,7 +104,8 @@ class Result:
         if recipe is None:
             raise InputError(
                 f"This result cannot be {purpose}, since it has no rows of its own: it is a group, one model "
-                "of a comparison, a validation, or a table of shares. Use the whole result instead."
+                "of a comparison, a comparison of results, a validation, or a table of shares. Use the whole "
+                "result instead, or each of those compared."
             )
         return recipe
 

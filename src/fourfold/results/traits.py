@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from fourfold.analysis.decisions import TopClass
 from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.refitted import RefittedPredictions, Scheme
 from fourfold.arrays import Array, Floats
-from fourfold.inputs.roles import CLUSTER
+from fourfold.inputs.roles import CLUSTER, FOLD, STRATA, Role
 from fourfold.labels.classes import Classes
 from fourfold.metrics.outcomes import Outcomes
 
@@ -21,9 +23,13 @@ class Traits:
     cell_rows: Array | None  # the rows in each of the matrix's cells that is not empty
     no_matrix: str  # the reason, if there is none
     has_row_count: bool  # false for a table of shares
-    is_clustered: bool
+    clusters: int  # 0 without `cluster=`, and so on
+    strata: int
+    folds: int
+    has_repeats: bool  # whether cases are in several folds
     has_costs: bool
-    has_invalid_answers: bool
+
+    invalid_answers: float  # the rows whose answer is missing or no class
     answers_with_top_class: bool
     scored_classes: list[int]  # the positions of those that have a score
     score_count: int  # how many scores are held
@@ -33,7 +39,7 @@ class Traits:
 
     @classmethod
     def of(cls, predictions: Predictions) -> Traits:
-        scores = predictions.scores
+        scores, folds = predictions.scores, predictions.folds
         table = None if predictions.decision is None else predictions.table
         return cls(
             classes=predictions.classes,
@@ -42,9 +48,12 @@ class Traits:
             cell_rows=None if table is None else table.filled(table.rows),
             no_matrix=predictions.no_answers,
             has_row_count=not predictions.no_intervals,
-            is_clustered=CLUSTER in predictions.entries.codes,
+            clusters=_count(predictions, CLUSTER),
+            strata=_count(predictions, STRATA),
+            folds=0 if folds is None else _count(folds.predictions, FOLD),
+            has_repeats=folds is not None and folds.has_repeats,
             has_costs=predictions.costs is not None,
-            has_invalid_answers=predictions.has_invalid_answers,
+            invalid_answers=predictions.invalid_answers,
             answers_with_top_class=isinstance(predictions.decision, TopClass),
             scored_classes=[] if scores is None else list(scores.columns),
             score_count=0 if scores is None else scores.block.size,
@@ -52,3 +61,8 @@ class Traits:
             not_probabilities=None if scores is None else scores.not_probabilities,
             scheme=predictions.scheme if isinstance(predictions, RefittedPredictions) else None,
         )
+
+
+def _count(predictions: Predictions, role: Role) -> int:
+    codes = predictions.entries.codes.get(role)
+    return 0 if codes is None else int(np.count_nonzero(np.bincount(codes)))

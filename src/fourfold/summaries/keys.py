@@ -29,6 +29,15 @@ def combine_keys(codes: Sequence[Ints], sizes: Sequence[int], kind: type[np.inte
     return index
 
 
+def renumbered(codes: Ints) -> tuple[Ints, int]:
+    """Codes from 0 up without gaps, and how many there are."""
+    if codes.max() > 4 * len(codes):
+        found, dense = np.unique(codes, return_inverse=True)
+        return dense, len(found)
+    number = np.cumsum(np.bincount(codes) > 0) - 1
+    return number[codes], int(number[-1]) + 1
+
+
 def numbers_by_content(owner: Ints, codes: Sequence[Ints], owners: int, copies: Ints | None = None) -> Ints:
     """A new number for each owner of entries, which depends on their codes and not on where they stand.
 

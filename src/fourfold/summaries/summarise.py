@@ -53,7 +53,7 @@ def summarise_rows(rows: Rows, request: Request) -> Summary:
         return Summary.counted(rows.labels, [None])
     if UNIT in rows.labels or by_model(rows.numbers):
         return entry_for_each_row(rows, request)
-    count, weight = _checked(rows, COUNT), _checked(rows, WEIGHT)
+    count, weight = checked_amounts(rows, COUNT), checked_amounts(rows, WEIGHT)
     if weight is None:
         return Summary.counted(rows.labels, [count])
     return Summary.counted(rows.labels, [count, weight], lambda block: amounts.sums(*block))
@@ -61,7 +61,7 @@ def summarise_rows(rows: Rows, request: Request) -> Summary:
 
 def entry_for_each_row(rows: Rows, request: Request) -> Summary:
     """Everything is copied, since the caller may change the originals."""
-    count, weight = _checked(rows, COUNT), _checked(rows, WEIGHT)
+    count, weight = checked_amounts(rows, COUNT), checked_amounts(rows, WEIGHT)
     _, total, squares = amounts.sums(count, None if weight is None else weight.copy())
     summary = Summary.of_columns(
         rows.labels, None if count is None else count.astype(np.int64), total, squares
@@ -110,7 +110,7 @@ def _pieces(part: Rows | Table | Engine, rows: OpenRows, options: Options) -> It
         yield count_table(part)
 
 
-def _checked(rows: Rows, role: Role) -> Floats | None:
+def checked_amounts(rows: Rows, role: Role) -> Floats | None:
     if role not in rows.numbers:
         return None
     column = rows.numbers[role].astype(np.float64, copy=False)

@@ -13,7 +13,7 @@ import numpy as np
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
-from fourfold.inputs.roles import GROUP, MARGIN, UNSCORED, WEIGHT, Role
+from fourfold.inputs.roles import ACTUAL, MARGIN, UNSCORED, WEIGHT, Role
 from fourfold.inputs.threads import map_large
 from fourfold.summaries.bins import Bins
 from fourfold.summaries.keys import Amounts, Expand, sum_cells
@@ -105,6 +105,11 @@ class Summary:
         return len(self) if self.rows is None else int(np.add.reduce(self.rows))
 
     @property
+    def has_whole_rows(self) -> bool:
+        """False where rows were split between answers, as by cross-fitting."""
+        return self.rows is None or self.rows.dtype.kind != "f" or not (self.rows % 1).any()
+
+    @property
     def roles_read(self) -> list[Role]:
         """Those of the columns that it was made from, apart from a count."""
         coded = [role for role in self.codes if not role.is_from_binning]
@@ -152,9 +157,14 @@ class Summary:
         scores = {role: block[:, index] for role, block in self.scores.items()}
         return replace(self, codes=codes, rows=rows, weight=weight, squares=squares, scores=scores)
 
-    def of_group(self, group: int) -> Summary:
-        order, starts = self._by_group
-        return self.take(order[starts[group] : starts[group + 1]])
+    def where(self, role: Role, code: int) -> Summary:
+        """The entries of one group or fold. They are sorted once, so that all of them take linear time."""
+        if role not in self._sorted_by:
+            sizes = np.bincount(self.codes[role])
+            order: Ints = self.codes[role].astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")
+            self._sorted_by[role] = order, np.append(0, sizes.cumsum())
+        order, starts = self._sorted_by[role]
+        return self.take(order[starts[code] : starts[code + 1]])
 
     def each_row_once(self) -> Summary:
         """Score columns that were binned one by one each have all the rows, so this keeps one of them."""
@@ -166,6 +176,17 @@ class Summary:
         """With this share of each entry's rows."""
         weight, squares = (None if each is None else each * share for each in (self.weight, self.squares))
         return replace(self, rows=self.filled(self.rows) * share, weight=weight, squares=squares)
+
+    def weighted(self, factor: Floats) -> Summary:
+        """With the weight of each entry's rows multiplied by its factor."""
+        weight, squares = self.filled(self.amount) * factor, self.filled(self.variance) * factor**2
+        return replace(self, weight=weight, squares=squares)
+
+    def weighted_to(self, shares: Floats) -> Summary:
+        """An encoded summary in which the actual classes have these shares of the weight."""
+        totals = np.bincount(self.codes[ACTUAL], self.amount, len(shares))
+        scale = np.divide(shares * totals.sum(), totals, where=totals > 0, out=np.zeros(len(shares)))
+        return self.weighted(scale[self.codes[ACTUAL]])
 
     def cells(self, roles: Iterable[Role]) -> Summary:
         """An encoded summary added up by those of these roles that it has, in order."""
@@ -230,11 +251,9 @@ class Summary:
         return columns if self.weight is None else [self.weight == 0, *columns]
 
     @cached_property
-    def _by_group(self) -> tuple[Ints, Ints]:
-        """The entries in group order, and where each group starts."""
-        sizes = np.bincount(self.codes[GROUP])
-        order = self.codes[GROUP].astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")
-        return order, np.append(0, sizes.cumsum())
+    def _sorted_by(self) -> dict[Role, tuple[Ints, Ints]]:
+        """For a role: the entries in its order, and where each code starts."""
+        return {}
 
 
 def score_range(block: Array) -> tuple[float, float]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from fourfold.analysis.notes import notes_on
+from fourfold.analysis.pairing import Pairing
 from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.prepare import prepare
 from fourfold.analysis.recipe import Recipe
@@ -38,6 +39,10 @@ class Task:
         """Run the input rules, and make the predictions."""
         return prepare(recipe, rows)
 
+    def pairing(self, first: Predictions, second: Predictions) -> Pairing:
+        """Two models of a comparison."""
+        return Pairing(first, second)
+
     def notes(self, predictions: Predictions, method: Method) -> list[str]:
         """What a reader should know about how the numbers came about."""
         return notes_on(predictions, method, self.unit)
@@ -59,7 +64,7 @@ class Task:
         if self.headline:
             return [questions.in_text(text)[0] for text in self.headline]
         names = ["cost", *(_WITHOUT_POSITIVE if predictions.classes.positive is None else _WITH_POSITIVE)]
-        if predictions.has_invalid_answers:
+        if predictions.invalid_answers:
             names.append("invalid_rate")
         names += _OF_SCORES_ALONE if predictions.decision is None else _OF_SCORES
         applying = filter(questions.applies, map(find_metric, names))

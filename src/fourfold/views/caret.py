@@ -36,7 +36,7 @@ def caret_report(result: Evaluation) -> str:
     whole = bool((cells == np.round(cells)).all())
     # The table alone, as caret sees it: `prevalence=` moves none of these values.
     sample = from_matrix(cells, rows="actual", labels=range(len(cells)))
-    overall = _overall(sample, cells, exact=whole and not (result.weighted or result.traits.is_clustered))
+    overall = _overall(sample, cells, exact=whole and not (result.weighted or result.traits.clusters))
     by_class = _by_class(sample, result)
     counts = cells.T.ravel().tolist()
     shown = [f"{count:.0f}" for count in counts] if whole else _together(counts, _TABLE_DIGITS)

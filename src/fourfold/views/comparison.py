@@ -8,13 +8,14 @@ from fourfold.analysis.record import MOST_CHANGED
 from fourfold.labels.grouping import single_name
 from fourfold.results.comparison import Comparison
 from fourfold.results.difference import Difference
-from fourfold.results.estimate import Estimate
+from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
 from fourfold.views.evaluation import facts
 from fourfold.views.groups import MOST_GROUPS
 from fourfold.views.numbers import (
     amount,
     figures,
+    format_figures,
     level_text,
     p_phrase,
     p_value_text,
@@ -40,7 +41,7 @@ def comparison_blocks(comparison: Comparison, view: View) -> list[Block]:
     ]
     for position, name in enumerate(comparison.rivals):
         blocks += _differences(comparison, [each[position] for each in differences])
-        if comparison[name].has_matrix and comparison[comparison.baseline].has_matrix:
+        if comparison.has_changes(name):
             blocks += _changes(comparison, name, view)
         if comparison.groups:
             blocks += _by_group(comparison, leading[position], view)
@@ -50,6 +51,10 @@ def comparison_blocks(comparison: Comparison, view: View) -> list[Block]:
 
 def comparison_notes(comparison: Comparison) -> list[str]:
     notes = comparison.notes
+    if folds := comparison[comparison.baseline].traits.folds:
+        notes.append(
+            f"Figures are means over the {folds:,} held-out sets, with the corrected resampled t test."
+        )
     if len(comparison) > 2:
         notes.append(f"The p-values are adjusted by Holm's method for {len(comparison.rivals)} comparisons.")
     return notes
@@ -58,10 +63,14 @@ def comparison_notes(comparison: Comparison) -> list[str]:
 def shown_differences(comparison: Comparison, view: View) -> list[list[Difference]]:
     """For each metric, each other model against the baseline. The objective comes first."""
     first, shared = comparison[comparison.baseline], [metric.name for metric in comparison.metrics]
-    names = shared if view.everything else [each.name for each in first.headline() if each.name in shared]
-    if "invalid_rate" in shared and any(each.traits.has_invalid_answers for each in comparison.values()):
-        names.append("invalid_rate")
-    asked = [first.metric(name, average=first.average_for(name)) for name in (comparison.objective, *names)]
+    names = shared if view.everything else []
+    if "invalid_rate" in shared and any(each.traits.invalid_answers for each in comparison.values()):
+        names = [*names, "invalid_rate"]
+    objective, *others = (
+        first.metric(name, average=first.average_for(name)) for name in (comparison.objective, *names)
+    )
+    leading = [each for each in first.headline() if each.name in shared or each.metric.needs == "label_sets"]
+    asked = [objective, *others, *leading] if view.everything else [objective, *leading, *others]
     distinct = {(e.name, e.label, e.average, repr(e.options)): e for e in (*asked, *view.extra)}
     return [comparison.differences(each.metric, **each.arguments) for each in distinct.values()]
 
@@ -114,15 +123,21 @@ def describe_difference(difference: Difference) -> str:
     return f"{subject}: {value}{' points' if difference.metric.percent else ''} ({detail})"
 
 
+def own_figures(result: Evaluation, difference: Difference, interval: bool = False) -> tuple[str, str]:
+    """One model's side of a difference: its value, or with folds its mean over them."""
+    if (
+        result.traits.folds
+        and (found := result.over_folds(difference.metric, **difference.arguments)).folds > 1
+    ):
+        return format_figures(difference.metric, found.mean, math.nan, math.nan)
+    return figures(result.metric(difference.metric, **difference.arguments), interval)
+
+
 def _cells(comparison: Comparison, difference: Difference) -> list[str]:
-    own: list[Estimate] = [
-        comparison[name].metric(difference.metric, **difference.arguments)
-        for name in (difference.baseline, difference.model)
-    ]
     p_value = "" if math.isnan(difference.p_value) else p_value_text(difference.adjusted_p_value)
     outcome = difference.outcome.replace("cannot tell", "") if p_value else ""
     return [
-        *(figures(each, interval=False)[0] for each in own),
+        *(own_figures(comparison[name], difference)[0] for name in (difference.baseline, difference.model)),
         *signed_figures(difference),
         p_value,
         outcome,

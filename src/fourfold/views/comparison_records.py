@@ -29,7 +29,7 @@ def all_rows(comparison: Comparison, extra: Sequence[Estimate] = ()) -> Iterator
 
 
 def document(comparison: Comparison, extra: Sequence[Estimate] = ()) -> dict[str, Any]:
-    paired = [name for name in comparison.rivals if comparison[name].has_matrix]
+
     return {
         "format": FORMAT,
         "rows": comparison.rows._asdict(),
@@ -41,7 +41,7 @@ def document(comparison: Comparison, extra: Sequence[Estimate] = ()) -> dict[str
         "differences": (record(dict(zip(FIELDS, row, strict=True))) for row in all_rows(comparison, extra)),
         "changes": (
             record({"model": name, **change._asdict()})
-            for name in (paired if comparison[comparison.baseline].has_matrix else ())
+            for name in filter(comparison.has_changes, comparison.rivals)
             for change in comparison.changes(name)
         ),
         "models": {name: result.to_dict() for name, result in comparison.items()},

@@ -16,6 +16,7 @@ from fourfold.views.matrix import MOST_CLASSES, confusions_table, matrix_table
 from fourfold.views.numbers import (
     amount,
     figures,
+    format_figures,
     level_text,
     p_value_text,
     percent,
@@ -42,6 +43,8 @@ def evaluation_blocks(result: Evaluation, view: View) -> list[Block]:
     estimates += [estimate for estimate in view.extra if estimate not in estimates]
     if estimates:
         blocks.append(estimates_table(result, estimates))
+    if result.traits.strata and result.has_matrix:
+        blocks.append(population_table(result))
     blocks.append(Paragraph(str(result.verdict), "bold"))
     if view.curve is not None:
         blocks.append(_curve_table(result, view.curve))
@@ -73,8 +76,15 @@ def facts(result: Evaluation) -> str:
         facts.append(f"Positive class: {quote(result.positive)}")
     classes = len(result.traits.classes.proper)
     if result.positive is None or classes > 2:
-        facts.append(counted(classes, "class", "classes"))
-    if result.weighted and result.rows.read:
+        has_one_class = result.has_matrix or result.has_scores
+        facts.append(counted(classes, "class", "classes") if has_one_class else counted(classes, "label"))
+    if result.traits.folds and result.traits.scheme is None:
+        facts.append(counted(result.traits.folds, "fold"))
+    if result.traits.strata:
+        facts.append(
+            f"{counted(result.traits.strata, 'stratum', 'strata')}. Cells are estimates for the population"
+        )
+    elif result.weighted and result.rows.read:
         facts.append("Cells are sums of weights")
     if result.prevalence and result.positive is not None:
         facts.append(f"At a prevalence of {percent(result.prevalence[result.positive])}")
@@ -119,6 +129,22 @@ def _errors(result: Evaluation, view: View) -> list[Block]:
     return blocks
 
 
+def population_table(result: Evaluation) -> Table:
+    """With `sizes=`, the rows or the area of each class, or of the largest."""
+    frame = result.class_sizes()
+    if len(frame) > MOST_CLASSES:
+        frame = frame.top_k(MOST_CLASSES, by="size").sort("size", descending=True)
+    rows = [
+        [visible(label), _size_text(size), "" if math.isnan(low) else f"{_size_text(low)}-{_size_text(high)}"]
+        for label, size, low, high in frame.iter_rows()
+    ]
+    return Table(["Actual class", "In the population", level_text(result.level)], rows)
+
+
+def _size_text(size: float) -> str:
+    return amount(round(size) if size >= 1000 else size)
+
+
 def _curve_table(result: Evaluation, kind: str) -> Table:
     """A few points; CSV and JSON have them all."""
     few = {"metrics": ("recall", "specificity", "precision", "f1")} if kind == "thresholds" else {}
@@ -154,6 +180,8 @@ def estimates_table(
     }
     if result.same_data is not None:
         columns["Same data"] = [_on_same_data(result.same_data, e) for e in estimates]
+    if result.traits.folds and result.traits.scheme is None:
+        columns["Folds: mean (SD)"] = [over_folds_text(result, e) for e in estimates]
     basis = ""
     if any(e.counts for e in estimates):
         basis = "Weights" if result.weighted else "Rows" if result.has_matrix else "Count"
@@ -161,6 +189,15 @@ def estimates_table(
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return Table(list(columns), rows, styles={(i, 1): "bold" for i in range(len(rows))})
+
+
+def over_folds_text(result: Evaluation, estimate: Estimate) -> str:
+    found = result.over_folds(estimate.metric, **estimate.arguments)
+    mean, sd = (
+        format_figures(estimate.metric, each, math.nan, math.nan)[0] for each in (found.mean, found.sd)
+    )
+    text = mean if math.isnan(found.sd) else f"{mean} ({sd.removesuffix('%')})"
+    return text if found.folds in (0, len(found.values)) else f"{text} in {found.folds:,}"
 
 
 def _basis(result: Evaluation, estimate: Estimate) -> str:

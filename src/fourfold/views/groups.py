@@ -1,13 +1,15 @@
 """What a report says about groups."""
 
+import math
 from typing import Any
 
+from fourfold.analysis.gaps import Gap
 from fourfold.analysis.groups import GroupValues
 from fourfold.labels.grouping import single_name
 from fourfold.metrics.catalogue import find_metric
 from fourfold.results.groups import Groups
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
-from fourfold.views.numbers import bracketed, format_figures, p_phrase, percent, visible
+from fourfold.views.numbers import bracketed, format_figures, level_text, p_phrase, percent, visible
 from fourfold.wording import counted, listing, quote
 
 MOST_GROUPS = 15
@@ -30,7 +32,7 @@ def group_blocks(groups: Groups[Any], most: int = MOST_GROUPS) -> list[Block]:
     """The groups that stand out come first, and then the largest."""
     names, rows, standouts = list(groups), groups.rows, groups.standouts()
     texts = groups.usual_metrics[:3]
-    lacking = [i for i, defined in enumerate(groups.defined(texts[0]).tolist()) if not defined]
+    lacking = [i for i, value in enumerate(groups.point_values(texts[0]).tolist()) if math.isnan(value)]
     if len(lacking) == 1:  # which takes no more room in the table than in a sentence
         lacking = []
     shown = sorted(set(range(len(names))).difference(lacking))
@@ -70,14 +72,24 @@ def group_findings(groups: Groups[Any]) -> list[str]:
         found.append(
             f"{counted(len(standouts) - _MOST_STANDOUTS, 'more rate differs', 'more rates differ')} too."
         )
-    if gaps and not standouts:
-        found.append(f"No group clearly differs from the rest, allowing for there being {len(groups):,}.")
-    return found + [
-        f"Gap in {rate_title(gap.metric).lower()}: {100 * gap.value:.1f} points ({100 * groups.level:.6g}% "
-        f"interval {100 * gap.low:.1f}-{100 * gap.high:.1f}), from {quote(single_name(gap.lowest))} to "
-        f"{quote(single_name(gap.highest))}."
-        for gap in gaps
-    ]
+    if not standouts and any(gap.metric in ("recall", "fpr", "accuracy") for gap in gaps):
+        found.append("No group's error rates clearly differ from the rest, allowing for the number of tests.")
+    return found + [_gap_text(gap, groups.level) for gap in gaps]
+
+
+def _gap_text(gap: Gap, level: float) -> str:
+    metric, name = find_metric(gap.metric.partition("[")[0]), rate_title(gap.metric)
+    name = name.lower() if name[1].islower() and "'" not in name else name  # not ROC AUC, nor Cohen's
+    value, interval = format_figures(metric, gap.value, gap.low, gap.high)
+    detail = (
+        f"{level_text(level)} {interval}, {p_phrase(gap.p_value)}"
+        if interval
+        else "too few rows or clusters for an interval"
+    )
+    return (
+        f"Gap in {name}: {value.replace('%', ' points')} ({detail}), from "
+        f"{quote(single_name(gap.lowest))} to {quote(single_name(gap.highest))}."
+    )
 
 
 def _cell(column: GroupValues, index: int) -> str:

@@ -2,74 +2,144 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 
 import fourfold
-from fourfold.inference.thresholds import FOLDS, REPEATS
+from fourfold.analysis.thresholds import FOLDS, REPEATS
+from fourfold.inference import procedures
+from fourfold.inference.procedures import Procedure
 from fourfold.results.comparison import Comparison
 from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
-from fourfold.views.numbers import percent, threshold_text, title
+from fourfold.views.numbers import amount, percent, threshold_text, title
 from fourfold.views.validation import scheme_line
 from fourfold.wording import counted, listing, quote
 
-_METHODS = {
-    "exact mcnemar": "paired resampling, with p-values from McNemar's exact test",
-    "paired delong": "DeLong's paired method",
-    "paired dirichlet": "paired Dirichlet draws",
-    "wilson": "Wilson's score method",
-    "exact": "the exact method of Clopper and Pearson",
-    "log": "the log method",
-    "dirichlet": "Dirichlet draws",
-    "jackknife": "the jackknife",
-    "bootstrap": "the percentile bootstrap",
-    "delong": "DeLong's method",
-    "delong-logit": "DeLong's method on the logit scale, widened to hold Newcombe's score interval",
-}
-
 
 def methods_paragraph(result: Evaluation, estimates: Iterable[Estimate]) -> str:
-    sentences = [*_data_sentences(result, "The classifier was"), _decision_sentence(result)]
-    sentences += [scheme_line(result), _interval_sentence(result, estimates), _software_sentence(result)]
+    sentences = [
+        *_data_sentences(result, "The classifier was"),
+        _answers_sentence({"": result}),
+        _decision_sentence(result),
+        scheme_line(result),
+        _interval_sentence(result, _titled(result, estimates) | _of_each_class(result)),
+        _groups_sentence(result),
+        _software_sentence(result),
+    ]
     return " ".join(filter(None, sentences))
 
 
 def comparison_paragraph(comparison: Comparison, differences: Iterable[Estimate]) -> str:
     first = comparison[comparison.baseline]
     decisions = {name: _decision_sentence(result) for name, result in comparison.items()}
+    adjustment = f"P-values were adjusted for the number of models ({procedures.HOLM})."
     each_its_own = [
         f"For {quote(name)}, {text[0].lower()}{text[1:]}" for name, text in decisions.items() if text
     ]
     sentences = [
         *_data_sentences(first, f"Each of {len(comparison):,} classifiers was"),
+        _answers_sentence(comparison),
         f"The baseline, {quote(comparison.baseline)}, was compared with {listing(comparison.rivals)} on the "
         "same observations.",
+        _folds_sentence(comparison),
         *(each_its_own if len(set(decisions.values())) > 1 else [decisions[comparison.baseline]]),
-        _interval_sentence(first, differences, " of the differences"),
-        "P-values were adjusted for the number of models by Holm's method." if len(comparison) > 2 else "",
+        scheme_line(first),
+        _interval_sentence(first, _titled(first, differences), " and two-sided tests of the differences"),
+        adjustment if len(comparison) > 2 else "",
         _software_sentence(first),
     ]
     return " ".join(filter(None, sentences))
 
 
 def _data_sentences(result: Evaluation, subject: str) -> list[str]:
-    traits, (read, used) = result.traits, result.rows
+    traits, used = result.traits, result.rows.used
     rows = counted(used, "observation") if traits.has_row_count else "a table of unknown size"
     positive = "" if result.positive is None else f", with {quote(result.positive)} as the positive class"
     classes = f"in {counted(len(traits.classes.proper), 'class', 'classes')}"
     if not (result.has_matrix or result.has_scores):
         classes = f"that may each have any of {counted(len(result.labels), 'label')}"
     sentences = [f"{subject} evaluated on {rows} {classes}{positive}."]
-    if used < read:
-        sentences.append(f"Of {read:,} observations, {counted(read - used, 'was', 'were')} left out.")
-    if result.weighted and traits.has_row_count:
-        sentences.append("Observations were weighted.")
-    if traits.is_clustered:
-        sentences.append(f"Intervals allow for observations that belong to the same {result.task.unit}.")
+    if traits.has_row_count:
+        sentences += [_exclusions_sentence(result), *_sampling_sentences(result)]
     if result.prevalence:
         share = "given" if result.positive is None else percent(result.prevalence[result.positive])
-        sentences.append(f"Metrics that depend on prevalence were re-weighted to the {share} prevalence.")
+        sentences.append(
+            f"Metrics that depend on prevalence were re-weighted to the {share} prevalence, taken as known."
+        )
     return sentences
+
+
+def _exclusions_sentence(result: Evaluation) -> str:
+    (read, used), encoding = result.rows, result.analysis.encoding
+    if read == used:
+        return "No observation was excluded."
+    without_truth = read - used if encoding is None else encoding.without_truth
+    causes = {"an actual class": without_truth, "a prediction": read - used - without_truth}
+    parts = [f"{rows:,} for lacking {lacking}" for lacking, rows in causes.items() if rows]
+    return f"Of {read:,} observations, {counted(read - used, 'was', 'were')} excluded: {' and '.join(parts)}."
+
+
+def _answers_sentence(models: Mapping[str, Evaluation]) -> str:
+    """On missing and invalid answers. A lone model has no name."""
+    first = next(iter(models.values()))
+    if not first.traits.has_row_count:
+        return ""
+    if first.analysis.options.missing == "empty":
+        return "A missing list of labels was read as having no labels."
+    counts = []
+    for name, each in models.items():
+        if rows := each.traits.invalid_answers:
+            counts.append(f"{amount(rows)} for {quote(name)}" if name else amount(rows))
+    if counts:
+        listed = ", ".join(counts)
+        return f"Predictions that were missing or were none of the classes counted as wrong ({listed})."
+    return "Every prediction that was used named one of the classes." if first.has_matrix else ""
+
+
+def _sampling_sentences(result: Evaluation) -> list[str]:
+    traits, unit, sentences = result.traits, result.task.unit, []
+    if traits.strata:
+        weight = "a given weight"
+        if result.analysis.options.sizes is not None:
+            weight = "the weight of its stratum's size over the number sampled there"
+        sentences.append(
+            f"Observations were drawn within {counted(traits.strata, 'stratum', 'strata')}. Each had "
+            f"{weight}, and no finite population correction was made ({procedures.STRATA})."
+        )
+    elif result.weighted:
+        sentences.append(
+            "Each observation had a given weight, and intervals allow for the weights being unequal."
+        )
+    if traits.clusters:
+        sentences.append(
+            f"The independent units were {counted(traits.clusters, unit)}: variances came from leaving out "
+            f"one {unit} at a time, with degrees of freedom from the {unit}s that bear on each estimate "
+            f"({procedures.CLUSTERS})."
+        )
+    elif traits.strata:
+        sentences.append("Within strata, observations were treated as independent.")
+    else:
+        sentences.append(f"{'Cases' if traits.has_repeats else 'Observations'} were treated as independent.")
+    if traits.folds and traits.scheme is None:
+        once = ", with a case that was repeated counting once" if traits.has_repeats else ""
+        sentences.append(f"Predictions from {traits.folds:,} folds of cross-validation were pooled{once}.")
+    return sentences
+
+
+def _folds_sentence(comparison: Comparison) -> str:
+    folds = comparison[comparison.baseline].traits.folds
+    return f"Each difference is the mean of those in {folds:,} held-out sets." if folds else ""
+
+
+def _groups_sentence(result: Evaluation) -> str:
+    if len(result.groups) < 2:
+        return ""
+    sentence = f"Gaps between the {len(result.groups):,} groups came from {_cited(procedures.MOVER)}"
+    if len(result.groups) > 2:
+        sentence += f", with exact limits for shares ({procedures.EXACT.source})"
+        sentence += " and Bonferroni's adjustment for all pairs"
+    return f"{sentence}. Tests against the other groups were adjusted for their number ({procedures.HOLM})."
 
 
 def _decision_sentence(result: Evaluation) -> str:
@@ -83,29 +153,52 @@ def _decision_sentence(result: Evaluation) -> str:
     return (
         f"{sentence} This threshold was chosen for {quote(result.threshold_goal)} on all observations; the "
         f"metrics that depend on it were cross-fitted over {FOLDS} stratified folds, repeated {REPEATS} "
-        "times, and their intervals span the cross-fitted and the same-data interval."
+        "times, and their intervals treat the cross-fitted counts as one sample."
     )
 
 
-def _interval_sentence(result: Evaluation, estimates: Iterable[Estimate], of: str = "") -> str:
-    """Each method by the name that the estimates themselves report."""
-    users: dict[str, list[str]] = {}
-    for each in estimates:
-        if each.method is not None:
-            users.setdefault(each.method, []).append(title(each, result.positive, short=True))
-    if not users:
+def _titled(result: Evaluation, estimates: Iterable[Estimate]) -> dict[str, Estimate]:
+    return {title(each, result.positive, short=True): each for each in estimates}
+
+
+def _of_each_class(result: Evaluation) -> dict[str, Estimate]:
+    """What a table of classes shows. All classes get the same method, so the largest speaks for them."""
+    traits = result.traits
+    if result.positive is not None and len(traits.classes.proper) == 2:
+        return {}
+    names = {} if traits.outcomes is None else {"Recall": "recall", "Precision": "precision", "F1": "f1"}
+    if len(traits.scored_classes) > 2:
+        names["ROC AUC"] = "roc_auc"
+    if traits.strata and result.has_matrix and not result.prevalence:
+        names["Size in the population"] = "prevalence"
+    largest = result.labels[traits.totals.argmax()]
+    kind = "class" if result.has_matrix or result.has_scores else "label"
+    return {
+        f"{words}, each {kind}": result.per_class(name, labels=[largest])[largest]
+        for words, name in names.items()
+    }
+
+
+def _interval_sentence(result: Evaluation, estimates: Mapping[str, Estimate], of: str = "") -> str:
+    """Each method that the estimates themselves report, with the titles of those that it served."""
+    served: dict[str, list[str]] = {}
+    for name, each in estimates.items():
+        if each.method is not None and (procedure := each.answer.bounds.procedure) is not None:
+            served.setdefault(_cited(procedure), []).append(name)
+    if not served:
         return ""
-    parts = [
-        f"{_method(method, result)} ({'; '.join(dict.fromkeys(names))})" for method, names in users.items()
-    ]
-    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    return f"The {100 * result.level:.6g}% intervals{of} come from {listed}."
+    parts = [f"{_joined(names)}: {method}." for method, names in served.items()]
+    return " ".join([f"The {100 * result.level:.6g}% confidence intervals{of} were made as follows.", *parts])
 
 
-def _method(name: str, result: Evaluation) -> str:
-    if name == "wilson" and result.method.interval is None:
-        return f"{_METHODS[name]} with the boundary correction of Brown, Cai and DasGupta"
-    return _METHODS.get(name, f"the {name} method")
+def _joined(titles: list[str]) -> str:
+    """As in "Recall, F1 (macro) and MCC"."""
+    *others, last = (re.sub(r", (.*)", r" (\1)", each) for each in titles)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _cited(procedure: Procedure) -> str:
+    return f"{procedure.words} ({procedure.source})" if procedure.source else procedure.words
 
 
 def _software_sentence(result: Evaluation) -> str:

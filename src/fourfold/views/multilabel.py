@@ -6,24 +6,17 @@ from typing import Any
 from fourfold.results.estimate import Estimate
 from fourfold.results.multilabel import Multilabel
 from fourfold.views.blocks import Block, Paragraph, Table
-from fourfold.views.evaluation import closing_blocks, columns_line
+from fourfold.views.evaluation import closing_blocks, heading
 from fourfold.views.numbers import amount, figures, level_text, percent, title, visible, with_interval
 from fourfold.views.records import FORMAT, group_records, metric_records, record, strict
 from fourfold.views.view import View
-from fourfold.wording import counted
 
 _RATES = {"recall": "Recall", "precision": "Precision", "f1": "F1"}
 _MOST_LABELS, _TOP, _MOST_PAIRS = 20, 5, 100
 
 
-def multilabel_heading(result: Multilabel) -> str:
-    rows = result.rows
-    facts = f"{counted(rows.read, 'row')} read, {rows.used:,} used. {counted(len(result.labels), 'label')}."
-    return "\n".join(filter(None, [facts, columns_line(result)]))
-
-
 def multilabel_blocks(result: Multilabel, view: View) -> list[Block]:
-    blocks: list[Block] = [Paragraph(multilabel_heading(result))]
+    blocks: list[Block] = [Paragraph(heading(result))]
     if len(result.labels) > _MOST_LABELS and not view.everything:
         blocks.append(_labels_table(result, "Most errors", result.weakest(2 * _TOP)))
     else:
@@ -37,7 +30,7 @@ def multilabel_blocks(result: Multilabel, view: View) -> list[Block]:
     return blocks + closing_blocks(result, estimates, view)
 
 
-def _labels_table(result: Multilabel, heading: str, labels: Sequence[Any]) -> Table:
+def _labels_table(result: Multilabel, corner: str, labels: Sequence[Any]) -> Table:
     columns = [result.per_label(name, labels=labels).values() for name in _RATES]
     rows = [
         [
@@ -48,7 +41,7 @@ def _labels_table(result: Multilabel, heading: str, labels: Sequence[Any]) -> Ta
         ]
         for label, *rates, f1 in zip(labels, *columns, strict=True)
     ]
-    return Table([heading, "TP", "FN", "FP", "TN", *_RATES.values()], rows)
+    return Table([corner, "TP", "FN", "FP", "TN", *_RATES.values()], rows)
 
 
 def _averages_table(result: Multilabel) -> Table:
@@ -97,5 +90,5 @@ def multilabel_document(result: Multilabel, extra: Sequence[Estimate]) -> dict[s
         "confusions": map(record, result.confusions(_MOST_PAIRS).iter_rows(named=True)),
         "columns": result.columns,
         "notes": result.notes,
-        **group_records(result.groups),
+        **group_records(result, extra),
     }

@@ -17,7 +17,6 @@ from fourfold.inference.significance import TESTS
 from fourfold.labels.grouping import single_name
 from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
-from fourfold.results.groups import Groups
 from fourfold.views.numbers import visible
 
 if TYPE_CHECKING:
@@ -103,7 +102,8 @@ def document(result: Evaluation, extra: Sequence[Estimate] = ()) -> dict[str, An
         "tests": [*map(record, tests)],
         "columns": result.columns,
         "notes": result.notes,
-        **group_records(result.groups),
+        **group_records(result, extra),
+        **_design_records(result, extra),
         **({} if scheme is None else {"validation": dict(vars(scheme))}),
     }
 
@@ -128,9 +128,35 @@ def record(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {key: strict(single_name(value)) for key, value in fields.items()}
 
 
-def group_records(groups: Groups[Any]) -> dict[str, Any]:
-    if not groups:
+def _design_records(result: Evaluation, extra: Sequence[Estimate]) -> dict[str, Any]:
+    """For the leading metrics and those asked for, their values in each fold; or the classes' sizes."""
+    if result.traits.strata and result.has_matrix:
+        return {"class_sizes": map(record, result.class_sizes().iter_rows(named=True))}
+    if not result.traits.folds or result.traits.scheme is not None:
         return {}
+
+    def over_folds(each: Estimate) -> dict[str, Any]:
+        found = result.over_folds(each.metric, **each.arguments)
+        head = {"name": each.name, "label": each.label, "average": each.average, "options": each.options}
+        summary = {"mean": found.mean, "sd": found.sd, "folds": found.folds}
+        return record(head | summary) | {"values": {str(fold): strict(v) for fold, v in found.values.items()}}
+
+    return {"folds": map(over_folds, dict.fromkeys([*result.headline(), *extra]))}
+
+
+def _request_text(estimate: Estimate, positive: Any) -> str:
+    """As in "recall" or "f1[macro]"."""
+    parts = [f"label={estimate.label}"] if estimate.label not in (None, positive) else []
+    parts += filter(None, [estimate.average, _options_text(estimate.options)])
+    return f"{estimate.name}[{','.join(parts)}]" if parts else estimate.name
+
+
+def group_records(result: Evaluation, extra: Sequence[Estimate]) -> dict[str, Any]:
+    """Of a few groups, there are also the gaps in the leading metrics and in those asked for."""
+    if not (groups := result.groups):
+        return {}
+    more = [*result.headline(), *extra] if len(groups) <= MOST_FULL_GROUPS else []
+    gaps = list(dict.fromkeys([*groups.usual_gaps, *(_request_text(each, result.positive) for each in more)]))
     return {
         "groups": (record({"name": name, "rows": rows}) for name, rows in groups.rows.items()),
         "group_cells": (
@@ -138,7 +164,7 @@ def group_records(groups: Groups[Any]) -> dict[str, Any]:
             for cell in groups.cells()
         ),
         "standouts": (record(each._asdict()) for each in groups.standouts()),
-        "gaps": (record(each._asdict()) for each in groups.gaps()),
+        "gaps": (record(each._asdict()) for each in groups.gaps(gaps)),
     }
 
 

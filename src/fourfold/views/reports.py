@@ -16,7 +16,7 @@ from fourfold.views.blocks import Block
 from fourfold.views.comparison import comparison_blocks, shown_differences
 from fourfold.views.evaluation import evaluation_blocks, heading
 from fourfold.views.methods import comparison_paragraph, methods_paragraph
-from fourfold.views.multilabel import multilabel_blocks, multilabel_document, multilabel_heading, pair_blocks
+from fourfold.views.multilabel import multilabel_blocks, multilabel_document, pair_blocks
 from fourfold.views.view import View
 
 
@@ -73,10 +73,7 @@ class EvaluationReport:
     def page(self) -> str:
         from fourfold.views.html.evaluation import evaluation_page
 
-        return evaluation_page(self.result, self.view, self._heading(), self._other_mistakes())
-
-    def _heading(self) -> str:
-        return heading(self.result)
+        return evaluation_page(self.result, self.view, heading(self.result), self._other_mistakes())
 
     def _other_mistakes(self) -> list[Block]:
         """What the page says of the mistakes, besides the matrix."""
@@ -91,9 +88,6 @@ class MultilabelReport(EvaluationReport):
 
     def document(self) -> dict[str, Any]:
         return multilabel_document(self.result, self.view.extra)
-
-    def _heading(self) -> str:
-        return multilabel_heading(self.result)
 
     def _other_mistakes(self) -> list[Block]:
         return pair_blocks(self.result, self.view)

@@ -12,7 +12,7 @@ def scheme_line(result: Evaluation) -> str:
         return ""
     if not scheme.resamples:
         return f"Validated by the ensemble's own out-of-bag predictions. {closing}"
-    clusters = " of whole clusters" if result.traits.is_clustered else ""
+    clusters = " of whole clusters" if result.traits.clusters else ""
     if scheme.folds is not None:
         repeats = counted(scheme.resamples // scheme.folds, "repeat")
         return f"Validated by {scheme.folds}-fold cross-validation{clusters}, {repeats}. {closing}"

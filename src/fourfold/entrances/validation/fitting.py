@@ -11,7 +11,7 @@ from fourfold.arrays import Array, Floats, Ints
 from fourfold.containers import is_a
 from fourfold.entrances.validation.splits import Split
 from fourfold.errors import InputError
-from fourfold.inference.blocks import generator
+from fourfold.inference.resampling import generator
 
 
 class Output(NamedTuple):

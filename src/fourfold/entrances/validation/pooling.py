@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,9 +12,9 @@ from fourfold.arrays import Floats, Ints
 from fourfold.entrances.validation.fitting import Output
 from fourfold.entrances.validation.truth import Truth
 from fourfold.errors import InputError
-from fourfold.inference.blocks import generator
+from fourfold.inference.resampling import generator
 from fourfold.inference.scores import Scores
-from fourfold.inputs.roles import ACTUAL, CELL, CLUSTER, PREDICTED, SCORE
+from fourfold.inputs.roles import ACTUAL, CELL, CLUSTER, FOLD, PREDICTED, SCORE
 from fourfold.labels.scores import why_not_probabilities
 from fourfold.summaries.summary import Summary, score_range
 
@@ -36,6 +37,8 @@ class Pool:
         # Each row keeps a run of its scores that starts at random, so all models are heard.
         self._turn = generator(seed, "turns").integers(times)
         self._cells: list[Summary] = []
+        self._cells_by_fit: list[Summary] = []
+        self._digest = hashlib.sha256(truth.actual.tobytes())
         self._scored: list[Summary] | None = []
         self._are_probabilities = True
 
@@ -45,6 +48,10 @@ class Pool:
         if len(predicted) != len(rows):
             raise InputError(f"The estimator gave {len(predicted):,} predictions for {len(rows):,} rows.")
         codes = {ACTUAL: truth.actual[rows], PREDICTED: predicted}
+        fit = len(self._cells_by_fit)
+        own = Summary(dict(codes)).cells(CELL)
+        self._cells_by_fit.append(own.with_codes({FOLD: np.full(len(own), fit)}))
+        self._digest.update(rows.tobytes())
         codes |= {CLUSTER: truth.unit[rows]} if truth.clustered else {}
         self._cells = [joined([*self._cells, Summary(codes, 1 / self.times[rows])]).cells(_KEYS)]
         if output.scores is None or self._scored is None:
@@ -61,12 +68,22 @@ class Pool:
         for position, scores in zip(truth.positions(output.classes), output.scores[chosen].T, strict=True):
             if position in self.columns:
                 block[self.columns[position]] = scores
-        codes = {ACTUAL: truth.actual[rows], CLUSTER: truth.unit[rows]}
+        codes = {ACTUAL: truth.actual[rows], FOLD: np.full(len(rows), fit)}
+        codes |= {CLUSTER: truth.unit[rows]} if truth.clustered else {}
         self._scored.append(Summary(codes, 1 / self._quota[rows], scores={SCORE: block}))
 
     @property
     def cells(self) -> Summary:
         return _with_whole_totals(self._cells[0])
+
+    @property
+    def cells_by_fit(self) -> Summary:
+        return joined(self._cells_by_fit)
+
+    @property
+    def digest(self) -> str:
+        """The same for two pools only if the same rows were held out of each fit."""
+        return self._digest.hexdigest()
 
     def scores(self) -> Scores | None:
         if self._scored is None:
@@ -89,19 +106,10 @@ def joined(parts: Sequence[Summary]) -> Summary:
     )
 
 
-def _mixed(held_out: Summary, apparent: Summary, weight: float) -> Summary:
-    parts = (held_out, weight), (apparent, 1 - weight)
-    return joined([part.scaled(np.full(len(part), share)) for part, share in parts if share > 0])
-
-
 def blended_cells(held_out: Summary, apparent: Summary, weight: float) -> Summary:
-    return _with_whole_totals(_mixed(held_out, apparent, weight).cells(_KEYS))
-
-
-def blended_scores(held_out: Scores | None, apparent: Scores | None, weight: float) -> Scores | None:
-    if held_out is None or apparent is None:
-        return held_out
-    return replace(held_out, entries=_mixed(held_out.entries, apparent.entries, weight))
+    parts = (held_out, weight), (apparent, 1 - weight)
+    mixed = joined([part.scaled(np.full(len(part), share)) for part, share in parts if share > 0])
+    return _with_whole_totals(mixed.cells(_KEYS))
 
 
 def _with_whole_totals(cells: Summary) -> Summary:

@@ -11,7 +11,7 @@ import numpy as np
 from fourfold.arrays import Ints, Mask
 from fourfold.entrances.validation.truth import Truth
 from fourfold.errors import InputError
-from fourfold.inference.blocks import generator
+from fourfold.inference.resampling import generator
 from fourfold.wording import counted, listing
 
 _MOST_ATTEMPTS = 200
@@ -104,7 +104,7 @@ class Bootstrap(Splits):
         return np.bincount(drawn, minlength=units)[self.truth.unit]
 
 
-class Folds(Splits):
+class RepeatedFolds(Splits):
     """Repeated stratified folds. A cluster's stratum is the rarest of its classes."""
 
     def __init__(self, truth: Truth, seed: int, folds: int, resamples: int) -> None:

@@ -10,7 +10,6 @@ import numpy as np
 
 from fourfold.arrays import Array, Ints
 from fourfold.errors import InputError
-from fourfold.inference.blocks import renumbered
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import ACTUAL, CLUSTER
 from fourfold.inputs.rows import from_columns, is_name
@@ -21,6 +20,7 @@ from fourfold.labels.classify import classify
 from fourfold.labels.encoding import LEFT_OUT
 from fourfold.options import Options
 from fourfold.spelling import is_fractional, key_as_typed
+from fourfold.summaries.keys import renumbered
 from fourfold.summaries.summarise import summarise_rows
 from fourfold.summaries.summary import Summary
 from fourfold.wording import quote

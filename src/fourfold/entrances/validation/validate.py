@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.decisions import Given
-from fourfold.analysis.predictions import Predictions
+from fourfold.analysis.predictions import Folds, Predictions
 from fourfold.analysis.record import Analysis, RowCount
 from fourfold.analysis.refitted import RefittedPredictions, Scheme
 from fourfold.entrances.validation import blend, fitting
-from fourfold.entrances.validation.pooling import Pool, blended_cells, blended_scores
-from fourfold.entrances.validation.splits import Bootstrap, Folds, Split, Splits
+from fourfold.entrances.validation.pooling import Pool, blended_cells
+from fourfold.entrances.validation.splits import Bootstrap, RepeatedFolds, Split, Splits
 from fourfold.entrances.validation.truth import Truth
 from fourfold.errors import InputError
 from fourfold.inference.scores import Scores
-from fourfold.inputs.roles import ACTUAL, PREDICTED
+from fourfold.inputs.roles import ACTUAL, FOLD, PREDICTED
 from fourfold.options import Options
 from fourfold.options.checks import MOST_RESAMPLES
 from fourfold.results.validation import Validation
@@ -91,7 +91,7 @@ def validate(
     splits: Splits
     if method == "cv":
         folds = int(folds or min(_USUAL_FOLDS, truth.units))
-        splits, apparent, first = Folds(truth, seed, folds, int(resamples)), None, []
+        splits, apparent, first = RepeatedFolds(truth, seed, folds, int(resamples)), None, []
     else:
         splits, apparent = Bootstrap(truth, seed, resamples), Pool(truth, once, seed)
         first = [Split(everything, everything)]
@@ -159,28 +159,40 @@ def _predictions(truth: Truth, cells: Summary, scores: Scores | None, options: O
     return predictions
 
 
+def _folds(held_out: Pool, scores: Scores | None, options: Options) -> Folds:
+    cells = held_out.cells_by_fit
+    if scores is not None:  # within one fit, each row has one score
+        scores = replace(scores, entries=replace(scores.entries, rows=None))
+    fits = int(cells.codes[FOLD].max()) + 1
+    in_fold = cells.row_count / fits
+    by_fit = _predictions(held_out.truth, cells, scores, options)
+    return Folds(by_fit, list(range(1, fits + 1)), in_fold / (len(held_out.truth) - in_fold))
+
+
 def _result(
     held_out: Pool, apparent: Pool | None, scheme: Scheme, notes: list[str], options: Options
 ) -> Validation:
-    truth, cells, scores, other = held_out.truth, held_out.cells, held_out.scores(), None
+    truth, cells, scores = held_out.truth, held_out.cells, held_out.scores()
+    unblended = _predictions(truth, cells, None, options)
     if apparent is not None:
         error = blend.error_rate(apparent.cells)
         chance = blend.no_information_error(apparent.cells, len(truth.classes.labels))
         plus = blend.plus_weight(error, scheme.held_out_error, chance)
         weight = {".632": blend.IN_BAG, ".632+": plus}.get(scheme.method, 1.0)
         scheme = replace(scheme, apparent_error=error, no_information_error=chance, weight=weight)
-        # Whichever is reported, the intervals span the out-of-bag estimate and the corrected one.
-        cells, spanned = (
-            blended_cells(cells, apparent.cells, each)
-            for each in (weight, plus if scheme.method == "oob" else 1)
-        )
-        # A model at chance gets no correction from .632+, yet its probabilities still improve with rows.
-        hopeful = blended_scores(scores, apparent.scores(), (plus + blend.IN_BAG) / 2)
-        other = _predictions(truth, spanned, hopeful, options)
+        cells = blended_cells(cells, apparent.cells, weight)
         if scheme.method == ".632" and (plus - weight) * (scheme.held_out_error - error) > 0.02:
             notes.append('The model overfits, so .632 flatters it. `method=".632+"` allows for that.')
     own = RefittedPredictions(
-        truth.classes, cells, Given(PREDICTED), options.seed, scores, scheme=scheme, other=other
+        truth.classes,
+        cells,
+        Given(PREDICTED),
+        options.seed,
+        scores,
+        folds=_folds(held_out, scores, options) if scheme.resamples else None,
+        scheme=scheme,
+        held_out=unblended,
+        splits=held_out.digest if scheme.resamples else None,
     )
     own.set_costs_and_prevalence(options.cost, options.prevalence)
     rows = RowCount(truth.read, len(truth))

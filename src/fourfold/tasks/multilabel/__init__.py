@@ -8,13 +8,17 @@ from __future__ import annotations
 
 import numpy as np
 
+from fourfold.analysis.notes import notes_on_clusters
+from fourfold.analysis.pairing import Pairing
 from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.recipe import Recipe
 from fourfold.analysis.record import Analysis, RowCount
 from fourfold.errors import InputError
 from fourfold.inference.question import Method
+from fourfold.inputs.roles import UNIT
 from fourfold.inputs.source import Data, OpenRows
 from fourfold.options import Options
+from fourfold.tasks.multilabel.pairing import LabelSetPairing
 from fourfold.tasks.multilabel.predictions import LabelSetPredictions
 from fourfold.tasks.multilabel.reading import read_label_lists
 from fourfold.tasks.multilabel.rules import classify_label_lists
@@ -24,7 +28,7 @@ from fourfold.wording import counted, listing
 
 class MultilabelTask(Task):
     name = "multilabel"
-    unit = "row"
+
     saves_order_of_units = False
     headline = (
         "exact_match",
@@ -41,18 +45,24 @@ class MultilabelTask(Task):
 
     def prepare(self, recipe: Recipe, rows: OpenRows | None) -> Analysis:
         source, options = recipe.source, recipe.options
-        if options.positive is not None or options.cost is not None or options.prevalence is not None:
+        if any(
+            each is not None for each in (options.positive, options.cost, options.prevalence, options.sizes)
+        ):
             raise InputError(
-                "`positive=`, `cost=` and `prevalence=` do not apply to several labels in a row."
+                "`positive=`, `cost=`, `prevalence=` and `sizes=` do not apply to several labels in a row."
             )
         encoding, each_row, outcomes = classify_label_lists(recipe.summary, options, source)
         predictions = LabelSetPredictions(
             encoding.classes, each_row, None, options.seed, grouping=encoding.groups, label_outcomes=outcomes
         )
-        count = RowCount(len(outcomes) + encoding.left_out, len(outcomes))
+        read = len(recipe.summary.vocabularies[UNIT].values)
+        count = RowCount(read, read - encoding.left_out)
         return Analysis(
             {"": predictions}, options, count, encoding.notes, source.columns, source.paths, encoding, recipe
         )
+
+    def pairing(self, first: Predictions, second: Predictions) -> Pairing:
+        return LabelSetPairing(first, second)
 
     def notes(self, predictions: Predictions, method: Method) -> list[str]:
         assert isinstance(predictions, LabelSetPredictions)
@@ -77,10 +87,9 @@ class MultilabelTask(Task):
                 notes.append(
                     f"{counted(len(names), 'label is', 'labels are')} {fact}: {listing(names)}. {effect}"
                 )
-        tables, rows = outcomes.kinds
-        if empty := rows[tables[3] == outcomes.size].sum():
+        if empty := int(np.count_nonzero(np.diff(outcomes.matrix.indptr) == 0)):
             notes.append(
                 f"{counted(empty, 'row rightly has', 'rows rightly have')} no labels. That is an exact "
                 "match, and has no part in the samples averages of recall, precision and F1."
             )
-        return notes
+        return notes + notes_on_clusters(predictions, self.unit)

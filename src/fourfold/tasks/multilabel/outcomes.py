@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.arrays import Floats, Ints
-from fourfold.summaries.keys import numbers_by_content, sum_cells
+from fourfold.arrays import Array, Floats, Ints
+from fourfold.summaries.keys import combine_keys, renumbered
 
 MISSED, SPURIOUS, FOUND = 1, 2, 3
 _PAIRS_AT_A_TIME = 1 << 22
@@ -32,10 +32,11 @@ def indicators(rows: Ints, labels: Ints, shape: tuple[int, int]) -> Any:
 @dataclass(eq=False)
 class LabelOutcomes:
     matrix: Any  # a SciPy matrix shaped (row, label) of MISSED, SPURIOUS and FOUND
+    weight: Floats | None = None  # of each row
 
     @classmethod
-    def of(cls, actual: Any, predicted: Any) -> LabelOutcomes:
-        return cls(actual.astype(np.uint8) + predicted.astype(np.uint8) * np.uint8(SPURIOUS))
+    def of(cls, actual: Any, predicted: Any, weight: Floats | None) -> LabelOutcomes:
+        return cls(actual.astype(np.uint8) + predicted.astype(np.uint8) * np.uint8(SPURIOUS), weight)
 
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
@@ -44,38 +45,49 @@ class LabelOutcomes:
     def size(self) -> int:
         return int(self.matrix.shape[1])
 
+    @property
+    def total(self) -> float:
+        return len(self) if self.weight is None else float(self.weight.sum())
+
+    @cached_property
+    def row(self) -> Ints:
+        """Of each outcome that the matrix stores."""
+        return np.arange(len(self), dtype=np.int32).repeat(np.diff(self.matrix.indptr))
+
     @cached_property
     def tables(self) -> Floats:
         """Shaped (4, label): TP, FN, FP and TN."""
-        return self._tables(0, np.array([len(self)]))[:, 0]
+        return self._tables(0, np.array([self.total]))[:, 0]
 
-    def row_numbers(self) -> Ints:
-        """Numbers by each row's outcomes, so that draws are the same in any order of the rows."""
-        row = np.arange(len(self)).repeat(np.diff(self.matrix.indptr))
-        return numbers_by_content(row, [self.matrix.indices, self.matrix.data], len(self))
+    def tables_by(self, unit: Ints, units: int) -> Floats:
+        """Shaped (4, unit, label), given each row's unit."""
+        return self._tables(unit[self.row], np.bincount(unit, self.weight, units))
 
-    def tables_by(self, block: Ints, blocks: int) -> Floats:
-        """Shaped (4, block, label), given each row's block."""
-        return self._tables(block.repeat(np.diff(self.matrix.indptr)), np.bincount(block, minlength=blocks))
-
-    def _tables(self, block: Any, rows: Ints) -> Floats:
-        index = (self.matrix.data * np.intp(len(rows)) + block) * self.size + self.matrix.indices
-        counts = np.bincount(index, minlength=4 * len(rows) * self.size).reshape(4, len(rows), self.size)
-        counts[0] = rows[:, None] - counts.sum(axis=0)
+    def _tables(self, unit: Any, totals: Array) -> Floats:
+        index = (self.matrix.data * np.intp(len(totals)) + unit) * self.size + self.matrix.indices
+        weight = None if self.weight is None else self.weight[self.row]
+        counts = np.bincount(index, weight, 4 * len(totals) * self.size).reshape(4, len(totals), self.size)
+        rest = totals[:, None] - counts.sum(axis=0)
+        counts[0] = np.where(rest > 1e-13 * totals[:, None], rest, 0)
         return counts[[FOUND, MISSED, SPURIOUS, 0]].astype(float)
 
     @cached_property
-    def kinds(self) -> tuple[Floats, Floats]:
-        """The different tables that rows have over their labels, shaped (4, kind), and the rows of each."""
+    def kinds(self) -> tuple[Floats, Ints]:
+        """The different tables that rows have over their labels, shaped (4, kind), and each row's kind."""
         data, starts = self.matrix.data, self.matrix.indptr
         found, missed = (np.diff(np.append(0, (data == each).cumsum())[starts]) for each in (FOUND, MISSED))
-        each_row = [found, missed, np.diff(starts) - found - missed]
-        counts, (rows,) = sum_cells(each_row, [int(count.max()) + 1 for count in each_row], [None])
-        return np.array([*counts, self.size - sum(counts)], float), rows.astype(float)
+        each_row = np.array([found, missed, np.diff(starts) - found - missed])
+        kind, kinds = renumbered(combine_keys(list(each_row), (each_row.max(axis=1) + 1).tolist()))
+        one_row = np.zeros(kinds, np.intp)
+        one_row[kind] = np.arange(len(self))
+        counts = each_row[:, one_row]
+        return np.array([*counts, self.size - counts.sum(axis=0)], float), kind
 
     def pairs(self, most: int | None) -> Pairs:
         """The missed and spurious labels that share rows, by how many more than chance would give."""
         missed, spurious = (self.matrix == MISSED).T.tocsr(), (self.matrix == SPURIOUS).astype(np.int64)
+        if self.weight is not None:
+            spurious = spurious.multiply(self.weight[:, None]).tocsr()
         _, misses, alarms, _ = self.tables
         order = np.argsort(-misses, kind="stable")
         work = np.minimum(missed @ np.diff(spurious.indptr).astype(float), self.size)[order].cumsum()
@@ -86,7 +98,7 @@ class LabelOutcomes:
                 break
             shared = (missed[labels] @ spurious).tocoo()
             first = labels[shared.row]
-            new = first, shared.col, shared.data, misses[first] * alarms[shared.col] / len(self)
+            new = first, shared.col, shared.data, misses[first] * alarms[shared.col] / self.total
             best = _leading(Pairs._make(np.concatenate(both) for both in zip(best, new, strict=True)), most)
         return best
 

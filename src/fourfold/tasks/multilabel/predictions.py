@@ -13,17 +13,15 @@ from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.questions import Questions
 from fourfold.arrays import Floats, Ints
 from fourfold.errors import InputError
+from fourfold.inference.design import Design
 from fourfold.inference.estimator import MetricEstimator
-from fourfold.inference.intervals import Inference
 from fourfold.inference.question import Question
-from fourfold.inference.sample import Sample
-from fourfold.inputs.roles import UNIT
+from fourfold.inputs.roles import UNIT, Role
 from fourfold.metrics.averages import AVERAGES
 from fourfold.metrics.catalogue import Metric
 from fourfold.metrics.label_sets import exact_match, hamming_loss
 from fourfold.metrics.outcomes import Outcomes
-from fourfold.summaries.summary import Summary
-from fourfold.tasks.multilabel.intervals import OverLabels, OverRows, sample_of_labels
+from fourfold.tasks.multilabel.inference import LabelSetInference
 from fourfold.tasks.multilabel.outcomes import LabelOutcomes
 from fourfold.wording import listing, require_choice
 
@@ -94,9 +92,7 @@ class LabelSetPredictions(Predictions):
         return LabelSetQuestions(self.classes, True, False, None)
 
     def estimator(self, question: Question) -> MetricEstimator:
-        if question.classes is not None:
-            return self._of_one_label
-        return self._over_labels if question.average in AVERAGES else self._over_rows
+        return self.inference
 
     def has_working(self, question: Question) -> bool:
         return question.classes is not None or question.average in ("macro", "weighted")
@@ -112,32 +108,23 @@ class LabelSetPredictions(Predictions):
 
     @cached_property
     def totals(self) -> Floats:
-        return self._sample.outcomes.actual
+        return self.inference.sample.outcomes.actual
 
     @property
     def class_shares(self) -> Floats:
-        return self.totals / len(self.entries)
+        return self.totals / self.label_outcomes.total
 
     @property
     def outcomes(self) -> Outcomes:
-        return self._sample.outcomes
+        return self.inference.sample.outcomes
 
-    def _part(self, entries: Summary, group: int) -> Self:
-        own = LabelOutcomes(self.label_outcomes.matrix[entries.codes[UNIT]])
-        return replace(self, entries=Summary({UNIT: np.arange(len(own))}), label_outcomes=own, grouping=None)
-
-    @cached_property
-    def _sample(self) -> Sample:
-        return sample_of_labels(self.label_outcomes, self.classes.listed)
-
-    @cached_property
-    def _of_one_label(self) -> MetricEstimator:
-        return Inference(self._sample, self.seed)
+    def where(self, role: Role, code: int) -> Self:
+        entries = self.entries.where(role, code)
+        own = LabelOutcomes(self.label_outcomes.matrix[entries.codes[UNIT]], entries.weight)
+        return replace(
+            self, entries=entries.with_codes({UNIT: np.arange(len(own))}), label_outcomes=own, grouping=None
+        )
 
     @cached_property
-    def _over_labels(self) -> MetricEstimator:
-        return OverLabels(self.label_outcomes, self._sample, self.seed, self.classes.listed)
-
-    @cached_property
-    def _over_rows(self) -> MetricEstimator:
-        return OverRows(self.label_outcomes, self._sample, self.seed)
+    def inference(self) -> LabelSetInference:
+        return LabelSetInference(self.label_outcomes, Design(self.entries, self.seed), self.classes.listed)

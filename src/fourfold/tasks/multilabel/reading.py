@@ -13,14 +13,15 @@ from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.names import Asked, Wildcard, choose_columns, wildcard
 from fourfold.inputs.request import Request
-from fourfold.inputs.roles import ACTUAL, CELL, PREDICTED, UNIT, Role
+from fourfold.inputs.roles import ACTUAL, CELL, PREDICTED, UNIT, WEIGHT, Role
 from fourfold.inputs.rows import Frame, Rows, as_frame, is_name, require_one_index, require_one_length, title
 from fourfold.inputs.source import Data, OpenRows, names_only
-from fourfold.inputs.vectors import as_labels, row_at
+from fourfold.inputs.vectors import as_labels, as_numbers, row_at
 from fourfold.labels.classes import Classes
 from fourfold.options import Options
 from fourfold.spelling import key_of
 from fourfold.summaries.concatenation import concatenate_columns
+from fourfold.summaries.summarise import checked_amounts
 from fourfold.tasks.multilabel.lists import LabelLists, as_label_lists, of_columns
 from fourfold.tasks.multilabel.text import split_cells
 from fourfold.wording import counted, listing, quote
@@ -33,7 +34,7 @@ class _Part:
     """The rows of one file, or all that are in memory."""
 
     raw: dict[Role, LabelLists | Coded]  # text is only coded, since how it splits depends on all of it
-    groups: dict[Role, Coded]
+    shared: dict[Role, Any]  # groups and clusters, coded, and weights
     columns: dict[Role, str] = field(default_factory=dict)
     place: Callable[[int], str] = row_at
     text: bool = False
@@ -45,17 +46,20 @@ def read_label_lists(data: Data, options: Options) -> OpenRows:
     parts = [_in_memory(data.data, request.given)] if data.files is None else _of_files(data, request.given)
     each_part, notes = _split(parts, options.separator)
     for part, lists in zip(parts, each_part, strict=True):
-        require_one_length({**lists, **part.groups})
+        require_one_length({**lists, **part.shared})
+        if WEIGHT in part.shared:  # while a refusal can still name the row
+            checked_amounts(Rows({}, {WEIGHT: part.shared[WEIGHT]}, part.columns, part.place), WEIGHT)
         _find_matrices(lists)
         _name_columns(lists, options.labels)
         if options.missing is None:
             _refuse_missing(lists, part)
     whole = {role: _concatenated([lists[role] for lists in each_part]) for role in CELL}
-    groups = {role: concatenate_columns([part.groups[role] for part in parts]) for role in parts[0].groups}
+    shared = {role: [part.shared[role] for part in parts] for role in parts[0].shared}
+    weights = shared.pop(WEIGHT, None)
+    entries = _entries(whole, {role: concatenate_columns(each) for role, each in shared.items()})
+    numbers = {} if weights is None else {WEIGHT: np.concatenate(weights)[entries[UNIT].codes]}
     notes = [*parts[0].notes, *notes, *(note for part in parts[1:] for note in part.notes)]
-    rows = Rows(
-        _entries(whole, groups), {}, parts[0].columns, text=any(part.text for part in parts), notes=notes
-    )
+    rows = Rows(entries, numbers, parts[0].columns, text=any(part.text for part in parts), notes=notes)
     return OpenRows([rows], request, data.files.paths if data.files else None)
 
 
@@ -87,7 +91,8 @@ def _in_memory(data: Any, given: Mapping[Role, Any]) -> _Part:
         require_one_index(given)
         raw = {role: as_label_lists(given[role], title(role, {})) for role in CELL}
         return _Part(
-            raw, {role: as_labels(given[role], title(role, {}), role) for role in given if role not in CELL}
+            raw,
+            {role: _shared_column(given[role], title(role, {}), role) for role in given if role not in CELL},
         )
     frame = as_frame(data.collect() if is_a(data, "polars", "LazyFrame") else data)
     if frame is None:
@@ -96,8 +101,12 @@ def _in_memory(data: Any, given: Mapping[Role, Any]) -> _Part:
             "Pass separate columns by name: multilabel(actual=..., predicted=...)."
         )
     if not all(column is None or is_name(column) for column in given.values()):
-        raise InputError("With a frame, `actual=`, `predicted=` and `by=` are names of columns, or patterns.")
+        raise InputError("With a frame, columns are given by their names, or by patterns.")
     return _of_frame(frame, _with_wildcards(names_only(given)), row_at)
+
+
+def _shared_column(column: Any, name: str, role: Role) -> Any:
+    return as_numbers(column, name) if role == WEIGHT else as_labels(column, name, role)
 
 
 def _of_files(data: Data, given: Mapping[Role, Any]) -> list[_Part]:
@@ -126,7 +135,7 @@ def _of_frame(frame: Frame, asked: Asked, place: Callable[[int], str]) -> _Part:
     part = _Part({}, {}, columns, place)
     for role, name in columns.items():
         if role not in CELL:
-            part.groups[role] = as_labels(column_at(chosen[role]), title(role, columns), role)
+            part.shared[role] = _shared_column(column_at(chosen[role]), title(role, columns), role)
         elif role in chosen:
             part.raw[role] = as_label_lists(column_at(chosen[role]), title(role, columns))
         else:

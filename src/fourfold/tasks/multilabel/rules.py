@@ -6,17 +6,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from fourfold.arrays import Mask
+from fourfold.arrays import Array, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
-from fourfold.inputs.roles import ACTUAL, CELL, GROUP, PREDICTED, UNIT, Role
+from fourfold.inputs.roles import ACTUAL, CELL, CLUSTER, GROUP, PREDICTED, UNIT, Role
 from fourfold.inputs.source import Source
 from fourfold.labels import rules
 from fourfold.labels.classes import Classes
 from fourfold.labels.columns import Columns
 from fourfold.labels.digests import Digest, private_answers, shown
 from fourfold.labels.encoding import LEFT_OUT, Encoding, Lookup
-from fourfold.labels.grouping import Grouping
+from fourfold.labels.grouping import Grouping, number_clusters
 from fourfold.options import Options
 from fourfold.spelling import in_order, is_fractional, numeric_value, plain, tidy
 from fourfold.summaries.summary import Summary, Vocabulary
@@ -30,11 +30,15 @@ def classify_label_lists(
     summary: Summary, options: Options, source: Source
 ) -> tuple[Encoding, Summary, LabelOutcomes]:
     """The labels; an entry for each row that is kept, with its group; and the outcomes of those rows."""
-    is_kept, notes = _rows_kept(summary, options.missing, source)
+    is_kept, without_truth, notes = _rows_kept(summary, options.missing, source)
+    left_out, raw_rows = len(is_kept) - int(np.count_nonzero(is_kept)), _raw_rows(summary)
+    grouping = Grouping.of(raw_rows, ~is_kept, source)
+    if raw_rows.weight is not None:
+        is_kept &= raw_rows.weight > 0
     rows = int(np.count_nonzero(is_kept))
     if not rows:
         raise InputError("There is nothing to evaluate: there are no rows, or all were left out.")
-    grouping, each_row = _grouped(summary, is_kept, source)
+    each_row = _encoded_rows(raw_rows, is_kept, grouping, source)
     if rows < len(is_kept):
         summary = summary.take(is_kept[summary.codes[UNIT]])
         summary = summary.with_codes({UNIT: (is_kept.cumsum() - 1)[summary.codes[UNIT]]})
@@ -56,8 +60,8 @@ def classify_label_lists(
         if repeats := side.row_count - matrices[-1].nnz:
             repeated = counted(repeats, "label is repeated in its row", "labels are repeated in their rows")
             columns.notes.append(f"{columns.title(role)}: {repeated}, and counted once.")
-    encoding = Encoding(classes, lookups, columns.notes, len(is_kept) - rows, grouping)
-    return encoding, each_row, LabelOutcomes.of(*matrices)
+    encoding = Encoding(classes, lookups, columns.notes, left_out, grouping, without_truth=without_truth)
+    return encoding, each_row, LabelOutcomes.of(matrices[0], matrices[1], each_row.weight)
 
 
 def _labels_of(summary: Summary, role: Role) -> Summary:
@@ -75,8 +79,9 @@ def _is_matrix(summary: Summary, role: Role) -> bool:
     return summary.vocabularies[role].order is not None
 
 
-def _rows_kept(summary: Summary, missing: str | None, source: Source) -> tuple[Mask, list[str]]:
-    """For each row, whether it is evaluated; and notes on those that lack a list."""
+def _rows_kept(summary: Summary, missing: str | None, source: Source) -> tuple[Mask, int, list[str]]:
+    """For each row, whether it is evaluated; how many lack a truth and are not; and notes."""
+    without_truth = 0
     is_kept, notes = np.ones(len(summary.vocabularies[UNIT].values), bool), []
     for role in CELL:
         code = {value: code for code, value in enumerate(summary.vocabularies[role].values)}.get(NO_LIST)
@@ -93,22 +98,40 @@ def _rows_kept(summary: Summary, missing: str | None, source: Source) -> tuple[M
         notes.append(f"{subject} {'read as having no labels' if missing == 'empty' else 'left out'}.")
         if missing != "empty":
             is_kept[lacking] = False
-    return is_kept, notes
+            without_truth += rows if role == ACTUAL else 0
+    return is_kept, without_truth, notes
 
 
-def _grouped(summary: Summary, is_kept: Mask, source: Source) -> tuple[Grouping | None, Summary]:
-    each_row = Summary({UNIT: np.arange(np.count_nonzero(is_kept), dtype=np.int32)})
-    columns = {}
+def _raw_rows(summary: Summary) -> Summary:
+    """An entry for each row, with what all of its labels share: groups, cluster and weight."""
+    unit, rows = summary.codes[UNIT], len(summary.vocabularies[UNIT].values)
+
+    def of_each_row(values: Array) -> Array:
+        found = np.zeros(rows, values.dtype)
+        found[unit] = values
+        return found
+
+    columns = {UNIT: Coded(range(rows), np.arange(rows, dtype=np.int32))}
     for role, (values, order) in summary.vocabularies.items():
-        if role.kind == "group":
-            codes = np.zeros(len(is_kept), np.int32)
-            codes[summary.codes[UNIT]] = summary.codes[role]
-            columns[role] = Coded(values, codes, order).used()
-    grouping = Grouping.of(Summary.of_columns(columns), ~is_kept, source)
-    if grouping is None:
-        return None, each_row
-    ranks = {role: grouping.lookup[role][column.codes[is_kept]] for role, column in columns.items()}
-    return grouping, each_row.with_codes({GROUP: grouping.number(ranks)})
+        if role.kind in ("group", "cluster"):
+            columns[role] = Coded(values, of_each_row(summary.codes[role]), order).used()
+    if summary.weight is None:
+        return Summary.of_columns(columns)
+    weight = of_each_row(summary.weight / summary.filled(summary.rows))
+    return Summary.of_columns(columns, None, weight, weight * weight)
+
+
+def _encoded_rows(raw: Summary, is_kept: Mask, grouping: Grouping | None, source: Source) -> Summary:
+    kept = raw if is_kept.all() else raw.take(is_kept)
+    codes: dict[Role, Ints] = {UNIT: np.arange(len(kept), dtype=np.int32)}
+    if grouping is not None:
+        codes[GROUP] = grouping.number({role: own[kept.codes[role]] for role, own in grouping.lookup.items()})
+    if CLUSTER in kept.codes:
+        clusters = kept.column(CLUSTER).used()
+        no_class = Coded([0], np.zeros(len(kept), np.int32))
+        numbers = number_clusters(Columns(Summary.of_columns({ACTUAL: no_class, CLUSTER: clusters}), source))
+        codes[CLUSTER] = numbers[clusters.codes]
+    return Summary(codes, None, kept.weight, kept.squares)
 
 
 def _label_counts(sides: Mapping[Role, Summary]) -> Summary:

@@ -14,6 +14,7 @@ from fourfold.views.comparison import (
     comparison_notes,
     heading,
     largest_groups,
+    own_figures,
     shown_differences,
     signed_figures,
     verdict,
@@ -24,7 +25,7 @@ from fourfold.views.html.pictures import pictures
 from fourfold.views.html.reproduce import reproduction
 from fourfold.views.html.rows import Embedded, changed_rows
 from fourfold.views.methods import comparison_paragraph
-from fourfold.views.numbers import amount, level_text, p_value_text, title, visible, with_interval
+from fourfold.views.numbers import amount, bracketed, level_text, p_value_text, title, visible
 from fourfold.views.view import View
 from fourfold.wording import quote
 
@@ -66,6 +67,7 @@ def comparison_page(comparison: Comparison, view: View) -> str:
         passed=[visible(check) for check in view.checks if check],
         notes=comparison_notes(comparison),
         rivals=rivals,
+        has_folds=bool(comparison[comparison.baseline].traits.folds),
         pictures=pictures(comparison, ["roc", "pr", "calibration"]),
         models={
             visible(name): ModelParts.of(comparison[name], own_view, f"-{number}", len(detailed))
@@ -82,7 +84,7 @@ def _rival(comparison: Comparison, differences: Sequence[Difference], view: View
     leading, name = differences[0], differences[0].model
     rows = [(title(each, comparison.positive), comparison, each) for each in differences]
     rival = Rival(visible(name), leading, _table("Metric", rows))
-    if comparison[name].has_matrix and comparison[comparison.baseline].has_matrix:
+    if comparison.has_changes(name):
         rival.summary, rival.changes = _changes(comparison, name)
     if comparison.groups:
         rival.groups_title, found = largest_groups(comparison, leading, view)
@@ -99,7 +101,7 @@ def _table(corner: str, rows: Sequence[tuple[str, Comparison, Difference]]) -> T
     names = [shorten(visible(model), _LONGEST_NAME) for model in models]
     table = Table([corner, *names, "Change", level_text(first.level), "p", "Verdict"], [])
     for name, comparison, each in rows:
-        own = [with_interval(comparison[model].metric(each.metric, **each.arguments)) for model in models]
+        own = [bracketed(*own_figures(comparison[model], each, interval=True)) for model in models]
         change, interval = signed_figures(each)
         p_value = "" if math.isnan(each.p_value) else p_value_text(each.adjusted_p_value)
         table.styles[len(table.rows), 6] = _TONES.get(each.outcome, "dim")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import Block
+from fourfold.views.evaluation import population_table
 from fourfold.views.groups import group_blocks
 from fourfold.views.html.document import page
 from fourfold.views.html.matrix import MOST_CELLS, MatrixView
@@ -45,6 +46,7 @@ class ModelParts:
     groups: list[Block]
     rows: Embedded | None = None
     mistakes: list[Block] = field(default_factory=list)  # besides those in the matrix
+    population: list[Block] = field(default_factory=list)  # the classes' sizes, from a stratified sample
     overview: list[Picture] = field(default_factory=list)
     curves: list[Picture] = field(default_factory=list)
     score_pictures: list[Picture] = field(default_factory=list)
@@ -71,6 +73,8 @@ def evaluation_page(result: Evaluation, view: View, facts: str, mistakes: list[B
     model = ModelParts.of(result, view)
     model.rows = cell_rows(result, model.matrix, view.show) if view.show else None
     model.mistakes = mistakes
+    if result.traits.strata and result.has_matrix:
+        model.population = [population_table(result)]
     if model.matrix and model.matrix.zooms:
         model.overview = pictures(result, ["matrix"])
     model.curves = pictures(result, ["roc", "pr"])

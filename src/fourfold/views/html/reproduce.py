@@ -11,12 +11,13 @@ from fourfold.analysis.recipe import Recipe
 from fourfold.analysis.record import Analysis
 from fourfold.inputs.origin import Origin
 from fourfold.inputs.request import Request
-from fourfold.inputs.roles import CELL, Role
+from fourfold.inputs.roles import CELL, PREDICTED, STRATA, Role
 from fourfold.inputs.rows import is_name
 from fourfold.options import DECLARED, OF_INTERVALS, SAVED
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.result import Result
 from fourfold.spelling import plain
+from fourfold.summaries.summary import Summary
 from fourfold.views.view import View
 from fourfold.wording import file_name
 
@@ -34,7 +35,7 @@ def reproduction(result: Result, view: View) -> tuple[str, str] | None:
     entrance = options.pop("task", "evaluate" if recipe.models is None else "compare")
     intervals = {name: options.pop(name, None) for name in OF_INTERVALS}
     if isinstance(result, Evaluation) and _is_all_in_matrix(result, recipe):
-        entrance, data = "from_matrix", [repr(np.asarray(result.matrix).tolist()), "rows='actual'"]
+        entrance, data = "from_matrix", [repr(_rows_in_cells(result)), "rows='actual'"]
         rest = {
             name: value for name, value in options.items() if name not in ("labels", "positive", "max_scores")
         }
@@ -54,18 +55,33 @@ def reproduction(result: Result, view: View) -> tuple[str, str] | None:
 
 def _is_all_in_matrix(result: Evaluation, recipe: Recipe) -> bool:
     summary, traits = recipe.summary, result.traits
-    if (
-        result.columns
-        or recipe.collapses
-        or summary.scores
-        or result.weighted
-        or summary.codes.keys() != set(CELL)
-    ):
+    if result.columns or recipe.collapses or summary.scores or summary.weight is not None:
         return False
-    if traits.has_invalid_answers or result.rows.read != result.rows.used:
+    if summary.codes.keys() != set(CELL) and not _is_stratified_by_answer(summary):
+        return False
+    if traits.invalid_answers or result.rows.read != result.rows.used:
         return False
     # Naming a class that never occurs would bring it into the averages.
     return bool(traits.totals.all()) and result.matrix.shape[0] == result.matrix.shape[1] <= _MOST_CLASSES
+
+
+def _is_stratified_by_answer(summary: Summary) -> bool:
+    """Whether the strata are the predicted classes, which is what `sizes=` means for a matrix."""
+    if summary.codes.keys() != {*CELL, STRATA}:
+        return False
+    strata, answers = (
+        [summary.vocabularies[role].values[code] for code in summary.codes[role].tolist()]
+        for role in (STRATA, PREDICTED)
+    )
+    return strata == answers
+
+
+def _rows_in_cells(result: Evaluation) -> Any:
+    """With `sizes=`, the matrix itself holds estimates for the population."""
+    assert result.traits.cell_rows is not None
+    rows = np.zeros(result.matrix.shape, np.int64)
+    rows[np.asarray(result.matrix) > 0] = result.traits.cell_rows
+    return rows.tolist()
 
 
 def _options_of_columns(recipe: Recipe) -> list[str]:

@@ -83,11 +83,12 @@ def test_noise_is_not_flattered(repeats):
     assert np.mean([each.same_data["balanced_accuracy"].value for each in results]) > 0.56
 
 
-def test_intervals_span_the_cross_fitted_and_the_same_data():
+def test_intervals_are_those_of_the_cross_fitted_matrix():
     result = ff.evaluate(**ROWS, threshold="youden")
     own, flattering = result["balanced_accuracy"], result.same_data["balanced_accuracy"]
     assert own.value < flattering.value
-    assert own.low <= flattering.low < flattering.high <= own.high
+    (part, whole), recall = result["recall"].counts, result.metric("recall", interval="wilson")
+    assert (recall.low, recall.high) == pytest.approx(proportion_confint(part, whole, method="wilson"))
     assert "cross-fitted" in str(result)
     assert str(pickle.loads(pickle.dumps(result))) == str(result)
 

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.errors import InputError
-from fourfold.inference.blocks import generator, renumbered
-from fourfold.inference.clusters import cluster_squares
-from fourfold.inference.proportions import effective_rows, proportion_bounds
+from fourfold.inference.design import Design
+from fourfold.inference.limits import effective_rows, percentiles, proportion_bounds
 from fourfold.inference.question import Method, Question
+from fourfold.inference.resampling import generator
 from fourfold.inference.sample import Sample
+from fourfold.inference.score_interval import rescaling
 from fourfold.inference.scores import Scores
-from fourfold.inference.spread import percentiles
 from fourfold.inputs.roles import CLUSTER
 from fourfold.metrics.catalogue import find_metric
 from fourfold.metrics.outcomes import Cells, Outcomes
 from fourfold.metrics.per_class import recall, specificity
 from fourfold.metrics.requests import Condition, parse_request
+from fourfold.summaries.keys import renumbered
 from fourfold.summaries.ranking import Ranking
 from fourfold.summaries.summary import Summary
 from fourfold.wording import quote
@@ -104,14 +104,6 @@ class Goal:
         return np.where(self.condition.holds(value), merit, -np.inf), margin
 
 
-def rescaling(tables: Floats, share: float | None) -> Any:
-    """What brings tables shaped (4, ...) to a prevalence."""
-    if share is None:
-        return 1
-    positives, negatives = tables[0] + tables[1], tables[2] + tables[3]
-    return np.array([share / positives, (1 - share) / negatives]).repeat(2, axis=0) * (positives + negatives)
-
-
 def tables_at(ranking: Ranking, rising: Array) -> Floats:
     """TP, FN, FP and TN at each threshold, and then with no row positive."""
     tp, fp = (np.append(each, 0) for each in ranking.at(rising))
@@ -142,7 +134,7 @@ class Tuning:
         self._clustered = CLUSTER in entries.codes
         variance, squared = entries.variance, ranking.squared
         if self._clustered and goal.condition:
-            variance = cluster_squares(entries, is_positive)
+            variance = Design(entries).squares_if_alike(is_positive)
             squared = Ranking.of(own, is_positive, variance)
         # Infinite scores stand in for missing ones, which no threshold may turn into right answers.
         candidates = ranking.distinct[np.isfinite(ranking.distinct)]

@@ -1,11 +1,10 @@
-"""How often are equal models, or equal groups, called different? Prints the tables in docs/comparing.md."""
+"""How often equal models or groups are called different, and how often a real gain is found."""
 
-import sys
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import expit, ndtri, softmax
+from simulating import FALSE_ALARMS, POWER, Figure, error_of, table
 
 import fourfold as ff
 
@@ -15,53 +14,92 @@ SCORES = ("roc_auc", "average_precision", "ks", "brier", "log_loss")
 
 @dataclass
 class Setting:
-    """Two models with the same skill, and noise that is partly shared and partly each cluster's."""
+    """Two models whose noise is partly shared and partly each cluster's. The second is better by `gain`."""
 
     rows: int
     prevalence: float = 0.4
     shift: float = 1.8
+    gain: float = 0
     classes: int = 2
+    scored: bool = True
     weighted: bool = False
-    cluster_size: int = 1
+    clusters: int = 0
+    inequality: float = 0  # the standard deviation of the logarithms of the clusters' sizes
     options: dict | None = None
     groups: int = 0
 
+    def units(self, rng):
+        if not self.clusters:
+            return np.arange(self.rows)
+        sizes = rng.lognormal(0, self.inequality, self.clusters)
+        return np.arange(self.clusters).repeat(np.ceil(sizes / sizes.sum() * self.rows - 1e-9).astype(int))
+
     def draw(self, rng):
-        cluster = np.arange(self.rows) // self.cluster_size
+        unit = self.units(rng)
+        rows = len(unit)
 
-        def noise():
-            own = rng.normal(size=self.rows)
-            return own if self.cluster_size == 1 else (own + rng.normal(size=self.rows)[cluster]) / np.sqrt(2)
+        def noise(*shape):
+            own = rng.normal(size=(rows, *shape))
+            return (own + rng.normal(size=own.shape)[unit]) / np.sqrt(2) if self.clusters else own
 
-        given = dict(self.options or {}) | ({"cluster": cluster} if self.cluster_size > 1 else {})
-        given |= {"weight": rng.lognormal(size=self.rows)} if self.weighted else {}
-        shared = noise()
-        each = {name: (shared + noise()) / np.sqrt(2) for name in "ab"}
-        if self.classes > 2:
-            actual = (self.classes * rng.random(self.rows) ** 1.5).astype(int)
-            guesses = {
-                n: np.where(z < 0.7, actual, rng.integers(self.classes, size=self.rows))
-                for n, z in each.items()
+        given = dict(self.options or {}) | ({"cluster": unit} if self.clusters else {})
+        given |= {"weight": rng.lognormal(size=rows)} if self.weighted else {}
+        shape = (self.classes,) if self.classes > 2 and self.scored else ()
+        shared, shifts = noise(*shape), {"a": self.shift, "b": self.shift + self.gain}
+        each = {name: (shared + noise(*shape)) / np.sqrt(2) for name in shifts}
+        if self.classes == 2:
+            actual = noise() < ndtri(self.prevalence)
+            score = {
+                name: expit(self.shift * (z + shifts[name] * (actual - 0.5))) for name, z in each.items()
             }
-            return given | {"actual": actual, "predicted": guesses}
-        actual = noise() < ndtri(self.prevalence)
-        score = {name: expit(self.shift * (z + self.shift * (actual - 0.5))) for name, z in each.items()}
-        return given | {"actual": actual, "score": score}
+            return given | {"actual": actual, "score": score}
+        actual = (self.classes * rng.random(rows) ** 1.5).astype(int)
+        if self.scored:
+            score = {
+                name: softmax(z + shifts[name] * np.eye(self.classes)[actual], axis=1)
+                for name, z in each.items()
+            }
+            return given | {"actual": actual, "score": score, "labels": range(self.classes)}
+        guesses = rng.integers(self.classes, size=(2, rows))
+        predicted = {
+            name: np.where(each[name] < shifts[name] - 1.1, actual, guess)
+            for name, guess in zip(each, guesses, strict=True)
+        }
+        return given | {"actual": actual, "predicted": predicted}
 
 
 MODELS = {
     "30 rows": Setting(30),
     "150 rows": Setting(150),
     "200 rows, 97% right": Setting(200, shift=3.8),
-    "400 rows, 5% positive": Setting(400, 0.05),
+    "200 rows, 3% positive": Setting(200, 0.03, 1.2),
+    "400 rows, 5% positive": Setting(400, 0.05, 1.2),
     "3,000 rows": Setting(3000),
     "300 rows, random weights": Setting(300, weighted=True),
     "300 rows, prevalence=0.02": Setting(300, options={"prevalence": 0.02}),
     "200 rows, tuned thresholds": Setting(200, options={"threshold": "youden"}),
-    "12 clusters of 25 rows": Setting(300, cluster_size=25),
-    "100 clusters of 5 rows": Setting(500, cluster_size=5),
-    "10 classes, 300 rows, macro": Setting(300, classes=10),
-    "200 classes, 6,000 rows, macro": Setting(6000, classes=200),
+    "12 clusters of 25 rows": Setting(300, clusters=12),
+    "40 clusters of very unequal size": Setting(600, clusters=40, inequality=1.5),
+    "5 classes, 200 rows, macro": Setting(200, classes=5),
+    "200 classes, 6,000 rows, macro": Setting(6000, classes=200, scored=False),
+}
+MODELS_HELD_OUT = {
+    "60 rows, weak models": Setting(60, 0.3, 0.7),
+    "1,000 rows, 8% positive": Setting(1000, 0.08, 2.2),
+    "80 unequal clusters, random weights": Setting(800, clusters=80, inequality=1, weighted=True),
+    "12 classes, 500 rows, macro": Setting(500, classes=12),
+}
+GAINS = {
+    "200 rows": Setting(200, gain=0.6),
+    "600 rows, 8% positive": Setting(600, 0.08, gain=0.6),
+    "3,000 rows": Setting(3000, gain=0.15),
+    "5 classes, 200 rows, macro": Setting(200, classes=5, gain=0.4),
+    "30 clusters of 10 rows": Setting(300, clusters=30, gain=0.9),
+}
+GAINS_HELD_OUT = {
+    "100 rows, weak models": Setting(100, 0.5, 0.8, 0.8),
+    "500 rows, random weights": Setting(500, gain=0.6, weighted=True),
+    "10 classes, 1,000 rows, macro": Setting(1000, classes=10, gain=0.2),
 }
 GROUPS = {
     "2 groups, 100 rows": Setting(100, groups=2),
@@ -69,52 +107,68 @@ GROUPS = {
     "20 groups, 2,000 rows": Setting(2000, groups=20),
     "1,000 groups, 50,000 rows": Setting(50_000, groups=1000),
     "20 groups, random weights": Setting(2000, weighted=True, groups=20),
-    "10 groups, 200 clusters": Setting(2000, cluster_size=10, groups=10),
+    "10 groups, 200 clusters": Setting(2000, clusters=200, groups=10),
+}
+GROUPS_HELD_OUT = {
+    "2 groups, 60 unequal clusters": Setting(900, clusters=60, inequality=1, groups=2),
+    "5 groups, 600 rows, 97% right": Setting(600, shift=3.8, groups=5),
 }
 
 
-def false_differences(setting, samples, names=LABELS + SCORES):
-    rng, called = np.random.default_rng(0), {name: [] for name in names}
-    for _ in range(samples):
-        try:
-            comparison = ff.compare(**setting.draw(rng))
-        except ff.InputError:  # a sample with one class has no threshold to tune
-            continue
-        for name in set(names) & {metric.name for metric in comparison.metrics}:
-            found = comparison.difference(name, average=comparison["a"].average_for(name))
-            called[name].append(found.outcome != "cannot tell")
-    return [np.mean(each) if each else np.nan for each in called.values()]
-
-
-def false_standouts(setting, samples):
-    """The shares of samples in which any group stands out, and in which a gap's interval leaves out zero."""
-    rng, found = np.random.default_rng(0), []
+def differences(setting, samples, names=LABELS + SCORES, seed=0):
+    """For each metric: its difference in each sample, and whether the models were called different."""
+    rng, found = np.random.default_rng(seed), {}
     for _ in range(samples):
         given = setting.draw(rng)
-        by = (setting.groups * rng.random(setting.rows) ** 1.5).astype(int)[
-            np.arange(setting.rows) // setting.cluster_size
-        ]
+        if len(np.unique(given["actual"])) == 1:
+            continue
+        comparison = ff.compare(**given)
+        shared = {metric.name for metric in comparison.metrics}
+        for name in filter(shared.__contains__, names):
+            difference = comparison.difference(name, average=comparison["a"].average_for(name))
+            found.setdefault(name, []).append((difference.value, difference.outcome != "cannot tell"))
+    return {name: np.array(each).T for name, each in found.items()}
+
+
+def _false_alarms(called):
+    share = np.mean(called)
+    is_missed = share > FALSE_ALARMS + error_of(FALSE_ALARMS, len(called))
+    return Figure(f"{100 * share:.1f}", "too many false alarms" if is_missed else "")
+
+
+def false_alarm_figures(setting, samples):
+    return {name: _false_alarms(called) for name, (_, called) in differences(setting, samples).items()}
+
+
+def power_figures(setting, samples):
+    """Beside an ideal test, which knows the difference's true spread. No real test can count on that."""
+    figures = {}
+    for name, (values, called) in differences(setting, samples).items():
+        values = values[np.isfinite(values)]
+        power, ideal = called.mean(), np.mean(np.abs(values) > 1.96 * values.std())
+        is_exact = name in ("accuracy", "recall") and not (setting.weighted or setting.clusters)
+        is_missed = not is_exact and power < POWER * ideal - error_of(ideal, samples)
+        figures[name] = Figure(
+            f"{100 * power:.0f} / {100 * ideal:.0f}", "too little power" if is_missed else ""
+        )
+    return figures
+
+
+def group_figures(setting, samples):
+    rng, found = np.random.default_rng(0), {"Any standout": [], "Gap in recall": [], "Gap in ROC AUC": []}
+    for _ in range(samples):
+        given = setting.draw(rng)
+        group_of = (setting.groups * rng.random(len(given["actual"])) ** 1.5).astype(int)
+        by = group_of[given["cluster"]] if setting.clusters else group_of
         groups = ff.evaluate(**given | {"score": given["score"]["a"]}, by=by).groups
-        found.append((bool(groups.standouts()), any(gap.low > 0 for gap in groups.gaps())))
-    return np.mean(found, axis=0)
-
-
-def main(samples):
-    tables = (
-        (MODELS, false_differences, LABELS + SCORES),
-        (GROUPS, false_standouts, ("Any standout", "Any gap")),
-    )
-    with ProcessPoolExecutor() as pool:
-        for settings, simulate, names in tables:
-            print(f"\n| Setting | {' | '.join(names)} |\n|---|{'--:|' * len(names)}")
-            for name, found in zip(
-                settings, pool.map(simulate, settings.values(), [samples] * 99), strict=True
-            ):
-                print(
-                    f"| {name} | {' | '.join(f'{100 * rate:.1f}'.replace('nan', '') for rate in found)} |",
-                    flush=True,
-                )
+        found["Any standout"].append(bool(groups.standouts()))
+        is_open = {gap.metric: gap.low > 0 for gap in groups.gaps()}
+        found["Gap in recall"].append(is_open.get("recall", False))
+        found["Gap in ROC AUC"].append(is_open.get("roc_auc", False))
+    return {name: _false_alarms(called) for name, called in found.items()}
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1000)
+    table("Equal models: false alarms in percent", false_alarm_figures, MODELS, MODELS_HELD_OUT)
+    table("A better model: power in percent / an ideal test's", power_figures, GAINS, GAINS_HELD_OUT)
+    table("Equal groups: false alarms in percent", group_figures, GROUPS, GROUPS_HELD_OUT)

@@ -1,12 +1,8 @@
-"""How often the 95% intervals of `multilabel` hold the truth. Give a number of trials; 1,000 is the default.
-
-Each trial draws rows from a population of 200,000, whose own values are the truth.
-"""
-
-import sys
+"""Coverage and width of the 95% intervals of `multilabel`, against a population of 200,000 rows."""
 
 import numpy as np
 from scipy import sparse
+from simulating import Calibration, limits, table
 
 import fourfold as ff
 
@@ -23,6 +19,10 @@ SETTINGS = {
     "300 rows, 200 labels, a long tail": (300, 0.5 / np.arange(1, 201), 0.3, 1),
     "5,000 rows, 50 skewed labels": (5000, 0.5 / np.arange(1, 51), 0.25, 0.5),
 }
+HELD_OUT = {
+    "150 rows, 8 labels": (150, np.linspace(0.1, 0.5, 8), 0.15, 0.6),
+    "2,500 rows, 40 skewed labels": (2500, 0.4 / np.arange(1, 41) ** 0.7, 0.3, 0.8),
+}
 
 
 def population(shares, missed, hard, rows=200_000):
@@ -37,27 +37,27 @@ def population(shares, missed, hard, rows=200_000):
     return sparse.csr_array(np.transpose(actual)), sparse.csr_array(np.transpose(predicted))
 
 
-def estimates(actual, predicted, seed=0):
-    result = ff.multilabel(actual=actual, predicted=predicted, seed=seed)
-    return [result.metric(name, average=how) for name, how in ASKED]
+def estimates(actual, predicted):
+    result = ff.multilabel(actual=actual, predicted=predicted)
+    return {" ".join(filter(None, asked)): result.metric(asked[0], average=asked[1]) for asked in ASKED}
 
 
-def coverage(rows, actual, predicted, trials):
-    truth, held = estimates(actual, predicted), []
-    for seed in range(trials):
-        drawn = np.random.default_rng(seed).integers(actual.shape[0], size=rows)
-        found = estimates(actual[drawn], predicted[drawn], seed)
-        held.append([e.low <= true.value <= e.high for e, true in zip(found, truth, strict=True)])
-    return np.mean(held, axis=0)
+def calibration(rows, actual, predicted, samples):
+    rng, found = np.random.default_rng(0), []
+    for _ in range(samples):
+        drawn = rng.integers(actual.shape[0], size=rows)
+        found.append([*map(limits, estimates(actual[drawn], predicted[drawn]).values())])
+    truth = estimates(actual, predicted)
+    return {name: Calibration.of(np.array(found)[:, at], truth[name].value) for at, name in enumerate(truth)}
 
 
-def main(trials):
-    print(f"| Setting | {' | '.join(', '.join(filter(None, each)) for each in ASKED)} |")
-    print("|---|" + "--:|" * len(ASKED))
-    for name, (rows, *shape) in SETTINGS.items():
-        shares = coverage(rows, *population(*shape), trials)
-        print(f"| {name} | {' | '.join(f'{100 * share:.1f}' for share in shares)} |", flush=True)
+def figures(setting, samples):
+    rows, *shape = setting
+    return {
+        name: each.figure(0.92, 0.985)
+        for name, each in calibration(rows, *population(*shape), samples).items()
+    }
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
+    table("Several labels a row: coverage in percent (width over the ideal)", figures, SETTINGS, HELD_OUT)

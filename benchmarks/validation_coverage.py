@@ -1,19 +1,19 @@
-"""How often the 95% intervals of `validate` hold the truth. Give a number of trials; 300 is the default.
+"""Coverage and width of the 95% intervals of `validate`, on a third as many samples as are asked for.
 
 The truth is how the estimator, fitted to all of a trial's rows, does on 20,000 new ones.
 """
 
-import sys
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import softmax
+from simulating import Calibration, Figure, limits, table
 from sklearn.tree import DecisionTreeClassifier
 
 import fourfold as ff
 
-METHODS = (".632+", ".632", "oob", "cv")
+METHODS = (".632+", "cv")  # the other bootstraps have the same held-out predictions
 METRICS = ("accuracy", "recall", "f1", "mcc", "roc_auc", "brier")
 RESAMPLES = 50
 
@@ -98,21 +98,17 @@ def trial(setting, seed, methods=METHODS):
     return truth, [ff.validate(model, X, y, method=method, **options) for method in methods]
 
 
-def main(trials):
-    print(f"| Setting | Method | {' | '.join(METRICS)} | Accuracy's bias | Its interval's width |")
-    print("|---|---|" + "--:|" * (len(METRICS) + 2))
-    for setting in SETTINGS:
-        found = []
-        for seed in range(trials):
-            truth, results = trial(setting, seed)
-            for each in map(estimates, results):
-                held = [e.low <= true <= e.high for e, true in zip(each, truth, strict=True)]
-                found.append([*held, each[0].value - truth[0], each[0].high - each[0].low])
-        means = np.reshape(found, (trials, len(METHODS), -1)).mean(axis=0)
-        for method, (*held, bias, width) in zip(METHODS, means, strict=True):
-            shares = " | ".join(f"{100 * share:.1f}" for share in held)
-            print(f"| {setting.name} | {method} | {shares} | {bias:+.3f} | {width:.3f} |", flush=True)
+def figures(case, samples):
+    (setting, method), truths, found = case, [], []
+    for seed in range(samples // 3):
+        truth, (result,) = trial(setting, seed, [method])
+        truths.append(truth)
+        found.append([*map(limits, estimates(result))])
+    truths, found = np.array(truths), np.array(found)
+    each = {name: Calibration.of(found[:, at], truths[:, at]).figure(0.9) for at, name in enumerate(METRICS)}
+    return each | {"Accuracy's bias": Figure(f"{np.mean(found[:, 0, 0] - truths[:, 0]):+.3f}")}
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 300)
+    cases = {f"{setting.name}, {method}": (setting, method) for setting in SETTINGS for method in METHODS}
+    table("Validation: coverage in percent (width over the ideal)", figures, cases)

@@ -115,3 +115,30 @@ def test_row_order_and_counts_change_nothing():
 def test_refusals(options, cause):
     with pytest.raises(ff.InputError, match=cause):
         ff.evaluate(**ROWS, **options)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {},
+        {"weight": weights(150)},
+        {"cluster": np.arange(150) // 3},
+        {"strata": np.arange(150) % 2, "sizes": {0: 100, 1: 900}},
+        {"prevalence": 0.1},
+    ],
+    ids=["independent", "weighted", "clustered", "stratified", "prevalence"],
+)
+@pytest.mark.parametrize(("name", "floor"), [("recall", 0.6), ("specificity", 0.7)])
+def test_a_condition_on_a_limit_is_one_on_the_designs_own_interval(design, name, floor):
+    chosen = ff.evaluate(**ROWS, **design, threshold=f"{name}.low>={floor}").threshold
+    stricter = CUTS[CUTS.searchsorted(chosen) + (3 if name == "recall" else -3)]
+    low, beyond = (ff.evaluate(**ROWS, **design, threshold=cut)[name].low for cut in (chosen, stricter))
+    assert beyond < floor <= low
+
+
+def test_no_threshold_proves_a_recall_that_unseen_heavy_misses_could_undo():
+    row = np.arange(400)
+    audit = dict(actual=row < 160, score=1 - row / 400, strata=row < 200, sizes={True: 200, False: 10_000})
+    assert ff.evaluate(**audit, threshold="recall>=0.9").same_data["recall"].value >= 0.9
+    with pytest.raises(ff.InputError, match=r"The nearest is 0\.4"):
+        ff.evaluate(**audit, threshold="recall.low>=0.9")

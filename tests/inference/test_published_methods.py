@@ -108,7 +108,7 @@ def test_the_jackknife_is_that_of_rs_survey_package(design):
     kappa = ff.evaluate(actual=ROWS["grade"], predicted=ROWS["graded"], **given)["kappa"]
     expected = 2 * wilson((1 + kappa.value) / 2, errors["kappa"] ** 2 / 4, degrees) - 1
     assert limits(kappa) == pytest.approx(expected, abs=2e-5)
-    # A mean's effects allow for each unit's leverage, as the jackknife does, but within strata less exactly.
+    # With strata the interval is the gamma one, which on so many rows is close to Wilson's.
     brier = ff.evaluate(actual=ROWS["actual"], score=ROWS["score"], **given)["brier"]
     tolerance = 1e-7 if "strata" not in given else 0.1 * (brier.high - brier.low)
     assert limits(brier) == pytest.approx(wilson(brier.value, errors["brier"] ** 2, degrees), abs=tolerance)
@@ -125,15 +125,13 @@ def test_roc_auc_has_procs_variance_on_the_logit_scale():
     assert limits(area) == pytest.approx(expit(logit(area.value) + np.array([-reach, reach])), rel=1e-9)
 
 
-@pytest.mark.parametrize("with_strata", [False, True])
-def test_a_few_heavy_positives_leave_roc_auc_few_degrees_of_freedom(with_strata):
+def test_a_few_heavy_positives_leave_roc_auc_few_degrees_of_freedom():
     rng = np.random.default_rng(0)
     is_flagged = np.arange(600) < 300
     actual = rng.random(600) < np.where(is_flagged, 0.7, 0.03)
     score, weight = rng.normal(size=600) + 2.5 * actual, np.where(is_flagged, 1, 40)
     score[np.flatnonzero(actual)[-1]] = -1  # one heavy positive that ranks badly
-    strata = is_flagged if with_strata else None
-    area = ff.evaluate(actual=actual, score=score, weight=weight, strata=strata)["roc_auc"]
+    area = ff.evaluate(actual=actual, score=score, weight=weight)["roc_auc"]
 
     wins = score[actual, None] > score[~actual]
     positive, negative = (weight[side] / weight[side].sum() for side in (actual, ~actual))

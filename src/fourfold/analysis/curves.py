@@ -12,13 +12,13 @@ import numpy as np
 
 from fourfold.analysis.matrix import label_series
 from fourfold.analysis.predictions import Predictions
-from fourfold.analysis.thresholds import as_float, tables_at, thinned
+from fourfold.analysis.thresholds import as_float, thinned
 from fourfold.arrays import Array, Floats
 from fourfold.errors import InputError
 from fourfold.inference.bands import calibration_band, threshold_band
 from fourfold.inference.design import Design
 from fourfold.inference.question import Method, Question, Share
-from fourfold.inference.sample import Sample
+from fourfold.inference.sample import Sample, tables_at
 from fourfold.inference.score_interval import rescaling
 from fourfold.inference.scores import Scores
 from fourfold.inference.tables import FN, FP, TN, TP

@@ -120,7 +120,7 @@ class GroupDifferences(GroupStatistics):
             return found
         values = self.point_values(text)[[second, first], None]
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            rows = shares[0].take(np.array([second, first])).effective_rows(shares[1], method)[:, None]
+            rows = shares[0].take(np.array([second, first])).effective_rows(shares[1], method)[..., None]
             return Contrast.by_reach(
                 values[0] - values[1], _exact_reach(values, rows), method, procedures.MOVER
             )
@@ -135,23 +135,27 @@ class GroupDifferences(GroupStatistics):
         # A group with one cluster gets no test, and among the rest it counts as one row.
         spread = whole**2 / np.where(rows > 0, np.maximum(rows, 1), 1)
         rest = np.clip((part.sum() - part) / (whole.sum() - whole), 0, 1)
-        both = (
-            np.array([values, rest]),
-            np.array([rows, (whole.sum() - whole) ** 2 / (spread.sum() - spread)]),
-        )
+        of_rest = (whole.sum() - whole) ** 2 / (spread.sum(axis=1, keepdims=True) - spread)
+        both = np.array([values, rest]), np.stack([rows, of_rest], axis=1)
         below, above = _exact_reach(*both)(np.full(len(values), self._method.tail))
         p_values = np.where(np.isnan(below), np.nan, 1)
         clear = np.flatnonzero((values - below > rest) | (values + above < rest))
-        reach = _exact_reach(both[0][:, clear], both[1][:, clear])
+        reach = _exact_reach(both[0][:, clear], both[1][..., clear])
         p_values[clear] = p_values_by(reach, (values - rest)[clear], self._method.tail)
         return np.array([rest, p_values])
 
 
 def _exact_reach(shares: Floats, rows: Floats) -> Reach:
-    """For the first shares less the second, from Clopper and Pearson's limits at these effective rows."""
+    """For the first shares less the second, from Clopper and Pearson's limits.
+
+    `rows` has the shares' effective rows for their lower limits, and then for their upper ones.
+    """
 
     def reach(tail: Floats) -> tuple[Floats, Floats]:
-        low, high = np.where(rows > 0, clopper_pearson(shares * rows, rows, tail), np.nan)
+        low, high = (
+            np.where(own > 0, clopper_pearson(shares * own, own, tail)[side], np.nan)
+            for side, own in enumerate(rows)
+        )
         first, second = zip(shares, low, high, strict=True)
         return recovered(first, second)
 

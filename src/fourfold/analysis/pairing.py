@@ -95,7 +95,8 @@ class Pairing:
         # Equally good scores get different thresholds by chance, and so different recalls.
         luck = 0.0 if question.metric.needs_scores else sum(_luck(model, question) for model in self.models)
         for_resampling = partial(self.for_resampling, first.design, question)
-        found = Pair(first, second, question, method, for_resampling, luck).contrast(value)
+        is_audit = any(model.design_of_all and model.design_of_all.is_audit for model in self.models)
+        found = Pair(first, second, question, method, for_resampling, luck, is_audit).contrast(value)
         if found.procedure is None and found.p_value == 1 and self.are_copies(question):
             return Contrast.of(0, 0, 1, procedures.COPIES)
         return found

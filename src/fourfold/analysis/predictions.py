@@ -253,8 +253,9 @@ class Predictions:
             scores = replace(scores, entries=own)
         if folds is not None:
             folds = replace(folds, predictions=folds.predictions.where(role, code))
-        whole = self.whole or (None if self.entries.weight is None else self.design)
-        return replace(self, entries=entries, scores=scores, grouping=None, whole=whole, folds=folds)
+        return replace(
+            self, entries=entries, scores=scores, grouping=None, whole=self.design_of_all, folds=folds
+        )
 
     def collapsed(
         self, mapping: Mapping[Any, Any], positive: Any, cost: Any, prevalence: Any
@@ -306,6 +307,11 @@ class Predictions:
         is_plain = self.entries.codes.keys().isdisjoint(SAMPLING)
         return Design(self.table if is_plain else self.cells.cells((*CELL, *SAMPLING)), self.seed, self.whole)
 
+    @property
+    def design_of_all(self) -> Design | None:
+        """Weights may show how rows were sampled, but only all rows together, and only beside the answers."""
+        return self.whole or (None if self.entries.weight is None else self.design)
+
     @cached_property
     def observed(self) -> LabelInference:
         return LabelInference(sample_of(self.table, self.classes, self.costs, self.uses_other), self.design)
@@ -323,7 +329,7 @@ class Predictions:
         if self.scores is None:
             raise InputError(NO_SCORES.replace("It", "This", 1))
         kind = ScoreInference if self.scores.bins is None else BinnedInference
-        return kind(self.scores, Design(self.scores.entries, self.seed, self.whole))
+        return kind(self.scores, Design(self.scores.entries, self.seed, self.design_of_all))
 
     @cached_property
     def population_scores(self) -> ScoreInference:

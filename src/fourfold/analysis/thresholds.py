@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fourfold.analysis.share_limits import ShareLimit
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.errors import InputError
-from fourfold.inference.design import Design
-from fourfold.inference.limits import effective_rows, percentiles, proportion_bounds
+from fourfold.inference.limits import percentiles
 from fourfold.inference.question import Method, Question
 from fourfold.inference.resampling import generator
-from fourfold.inference.sample import Sample
+from fourfold.inference.sample import Sample, tables_at
 from fourfold.inference.score_interval import rescaling
 from fourfold.inference.scores import Scores
 from fourfold.inputs.roles import CLUSTER
@@ -63,7 +63,7 @@ class Goal:
             )
         if condition is None:
             return cls(text, Question(metric, options), None)
-        if condition.part == "drop" or (condition.part != "value" and metric.kind != "proportion"):
+        if condition.part == "drop" or (condition.part != "value" and not Question(metric, options).share):
             raise InputError(
                 f"In `threshold=`, .low and .high are for shares of rows, such as recall, not {quote(text)}."
             )
@@ -78,14 +78,12 @@ class Goal:
             condition,
         )
 
-    def merits(
-        self, tables: Floats, squares: Floats, sample: Sample, method: Method
-    ) -> tuple[Floats, Floats]:
+    def merits(self, tables: Floats, sample: Sample, limit: ShareLimit | None) -> tuple[Floats, Floats]:
         """The objective, or -inf where the condition fails; and the condition's margin."""
         position = np.array([1])
         with np.errstate(divide="ignore", invalid="ignore"):
-            scale = rescaling(tables, None if sample.shares is None else float(sample.shares[1]))
-            tables, squares = tables * scale, squares * scale**2
+            observed = tables
+            tables = tables * rescaling(tables, None if sample.shares is None else float(sample.shares[1]))
             merit = replace(self.objective, classes=position).of_tables(tables, sample)
             merit = np.where(
                 np.isnan(merit), -np.inf, -merit if self.objective.metric.better == "lower" else merit
@@ -94,20 +92,10 @@ class Goal:
                 return merit, merit
             asked = Question(self.condition.metric, self.condition.arguments, classes=position)
             value = asked.of_tables(tables, sample)
-            if self.condition.part != "value":
-                parts = (asked.metric.function(asked.as_outcomes(each, sample)) for each in (tables, squares))
-                rows = effective_rows(*(amount for pair in parts for amount in pair)).reshape(value.shape)
-                value = getattr(
-                    proportion_bounds(value, rows, replace(method, interval=None)), self.condition.part
-                )
+            if limit is not None:
+                value = limit.of(value, observed)
         margin = np.where(np.isnan(value), -np.inf, self.condition.margin(value))
         return np.where(self.condition.holds(value), merit, -np.inf), margin
-
-
-def tables_at(ranking: Ranking, rising: Array) -> Floats:
-    """TP, FN, FP and TN at each threshold, and then with no row positive."""
-    tp, fp = (np.append(each, 0) for each in ranking.at(rising))
-    return np.array([tp, ranking.positive.total - tp, fp, ranking.negative.total - fp])
 
 
 def _best(merit: Floats, margin: Floats) -> Ints:
@@ -132,20 +120,20 @@ class Tuning:
             raise InputError("Choosing a `threshold=` needs rows of both classes, but there is only one.")
         entries, (own, is_positive) = scores.entries, next(scores.sides(scores.positive, scores.entries))
         self._clustered = CLUSTER in entries.codes
-        variance, squared = entries.variance, ranking.squared
-        if self._clustered and goal.condition:
-            variance = Design(entries).squares_if_alike(is_positive)
-            squared = Ranking.of(own, is_positive, variance)
         # Infinite scores stand in for missing ones, which no threshold may turn into right answers.
         candidates = ranking.distinct[np.isfinite(ranking.distinct)]
-        best = self._choose(candidates, ranking, squared)
+        self._limit = None
+        if goal.condition and goal.condition.part != "value":
+            self._limit = ShareLimit.for_condition(goal.condition, scores, sample, candidates, method)
+        best = self._choose(candidates, ranking)
         self.cut = candidates[best] if best < len(candidates) else math.inf
         self.threshold = float(as_float(np.array([self.cut]))[0])
         self._knots = thinned(candidates, ranking, best, MOST_CANDIDATES)
+        self._knot_places = np.append(candidates.searchsorted(self._knots), -1)
         self._own_bins = self._bins(own)
         cell = self._own_bins + (len(self._knots) + 1) * ~is_positive
         self._rng = generator(method.seed, "folds")
-        (self._deal_clusters if self._clustered else self._deal_rows)(entries, cell, variance)
+        (self._deal_clusters if self._clustered else self._deal_rows)(entries, cell)
 
     def shares(self, entries: Summary) -> Floats:
         """The share of each entry's rows that the cross-fitting calls positive."""
@@ -170,18 +158,14 @@ class Tuning:
         own, other = self._positive, 1 - self._positive
         return Cells(np.array([own, own, other, other]), np.array([own, other, own, other]), tables.T)
 
-    def _choose(self, candidates: Array, ranking: Ranking, squared: Ranking) -> int:
+    def _choose(self, candidates: Array, ranking: Ranking) -> int:
         found = []
         for start in range(0, max(len(candidates), 1), _AT_A_TIME):
-            some = candidates[start : start + _AT_A_TIME]
-            tables = tables_at(ranking, some)
-            squares = tables if squared is ranking else tables_at(squared, some)
-            found.append(np.array(self.goal.merits(tables, squares, self._sample, self._method)))
-        if (
-            len(top := ranking.distinct[-1:]) and top[0] == np.inf
-        ):  # even an infinite threshold flags these rows
-            tables, squares = (tables_at(each, top)[:, :1] for each in (ranking, squared))
-            found[-1][:, -1:] = self.goal.merits(tables, squares, self._sample, self._method)
+            tables = tables_at(ranking, candidates[start : start + _AT_A_TIME])
+            found.append(np.array(self._merits(tables, slice(start, start + tables.shape[1]))))
+        top = ranking.distinct[-1:]
+        if len(top) and top[0] == np.inf:  # even an infinite threshold flags these rows
+            found[-1][:, -1:] = self._merits(tables_at(ranking, top)[:, :1], slice(-1, None))
         merit, margin = np.hstack([*(each[:, :-1] for each in found), found[-1][:, -1:]])
         if (condition := self.goal.condition) and not (merit > -np.inf).any():
             nearest = condition.limit + margin.max() * (1 if condition.is_floor else -1)
@@ -190,19 +174,21 @@ class Tuning:
             )
         return int(_best(merit, margin))
 
+    def _merits(self, tables: Floats, places: Ints | slice) -> tuple[Floats, Floats]:
+        """For tables at these places among the candidates."""
+        return self.goal.merits(tables, self._sample, self._limit and self._limit.at(places))
+
     def _bins(self, scores: Array) -> Ints:
         """A score in bin b is positive under the candidates before b. The last candidate flags no row."""
         return self._knots.searchsorted(scores, "right").astype(np.int16)
 
-    def _deal_rows(self, entries: Summary, cell: Ints, variance: Array | None) -> None:
+    def _deal_rows(self, entries: Summary, cell: Ints) -> None:
         size = 2 * (len(self._knots) + 1)
-        rows, weight, squares = (
-            np.bincount(cell, a, size).reshape(2, -1) for a in (entries.rows, entries.amount, variance)
-        )
+        rows, weight = (np.bincount(cell, a, size).reshape(2, -1) for a in (entries.rows, entries.amount))
         rows = rows.astype(np.int64)
         held = np.array([[self._deal(side) for side in rows] for _ in range(REPEATS)]).transpose(1, 0, 2, 3)
         share = held / np.maximum(rows, 1)[:, None, None]
-        self._fit(share * weight[:, None, None], share * squares[:, None, None])
+        self._fit(share * weight[:, None, None])
         is_flagged = np.arange(size // 2) > self._chosen[..., None]
         self._flagged: Floats = (held * is_flagged).sum(axis=(1, 2)) / np.maximum(rows * REPEATS, 1)
 
@@ -214,7 +200,7 @@ class Tuning:
         index = fold * len(rows) + np.repeat(np.arange(len(rows)), rows)
         return np.bincount(index, minlength=FOLDS * len(rows)).reshape(FOLDS, -1)
 
-    def _deal_clusters(self, entries: Summary, cell: Ints, variance: Array | None) -> None:
+    def _deal_clusters(self, entries: Summary, cell: Ints) -> None:
         codes, size = entries.codes[CLUSTER], 2 * (len(self._knots) + 1)
         cluster, count = renumbered(codes)
         if count < 2:
@@ -224,29 +210,24 @@ class Tuning:
         has_positives: Mask = np.bincount(cluster, cell < size // 2) > 0
         self._folds = np.zeros((REPEATS, int(codes.max()) + 1), np.int8)
         present = np.flatnonzero(np.bincount(codes))
-        sums = np.empty((2, REPEATS, FOLDS * size))
+        sums = np.empty((REPEATS, FOLDS * size))
         for repeat in range(REPEATS):
             order = self._rng.permutation(count)
             fold = np.empty(count, np.intp)
             fold[order[np.argsort(has_positives[order], kind="stable")]] = np.arange(count) % FOLDS
             self._folds[repeat, present] = fold
             index = (fold * size)[cluster] + cell
-            sums[:, repeat] = [np.bincount(index, a, FOLDS * size) for a in (entries.amount, variance)]
-        weight, squares = sums.reshape(2, REPEATS, FOLDS, 2, -1).transpose(0, 3, 1, 2, 4)
-        self._fit(weight, squares)
+            sums[repeat] = np.bincount(index, entries.amount, FOLDS * size)
+        self._fit(sums.reshape(REPEATS, FOLDS, 2, -1).transpose(2, 0, 1, 3))
 
-    def _fit(self, weight: Floats, squares: Floats) -> None:
+    def _fit(self, weight: Floats) -> None:
         """From amounts shaped (class, repeat, fold, bin), choose without each fold, and on random halves."""
         halves = np.array([self._rng.permutation(FOLDS) % 2 for _ in range(FOLDS // 2)])
         # A half varies about as much around the whole as the whole does around the population.
         included = np.vstack([1 - np.eye(FOLDS), 2 * halves, 2 * (1 - halves)])
-
-        def tables(amounts: Floats) -> Floats:
-            below = np.cumsum(included @ amounts, axis=-1)
-            above = below[..., -1:] - below
-            return np.array([above[0], below[0], above[1], below[1]])
-
-        chosen = _best(*self.goal.merits(tables(weight), tables(squares), self._sample, self._method))
+        below = np.cumsum(included @ weight, axis=-1)
+        above = below[..., -1:] - below
+        chosen = _best(*self._merits(np.array([above[0], below[0], above[1], below[1]]), self._knot_places))
         self._chosen, self._on_halves = chosen[:, :FOLDS], chosen[:, FOLDS:].ravel()
         thresholds = np.append(as_float(self._knots), math.inf)[chosen[:, FOLDS:]]
         low, high = percentiles(thresholds.ravel(), self._method.tail)

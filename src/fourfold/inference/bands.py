@@ -51,6 +51,8 @@ def threshold_band(
     for start in range(0, len(knots), step):
         some = knots[start : start + step]
         found = _tables_at_knots(design, unit, is_positive, first_flagged - start, len(some))
+        if scores.shares is not None:  # which outweighs whatever set the rows' own weights
+            found.sampled_by = ()
         bounds = found.share_bounds(share, method)
         reaches[:, start : start + step] = values[some] - bounds.low, bounds.high - values[some]
     known = ~np.isnan(reaches[0])
@@ -101,7 +103,7 @@ def _tables_at_knots(
     an_entry_of[unit] = np.arange(len(unit))
     codes = {role: entries.codes[role][an_entry_of][owner] for role in SAMPLING if role in entries.codes}
     cells = Summary({GROUP: knot, **codes}, *(each[filled] for each in amounts))  # type: ignore[arg-type]
-    return Tables.of(Design(cells, whole=design), Members(slice(None), knot, outcome, knots), ())
+    return Tables.of(Design(cells, whole=design), Members(slice(None), knot, outcome, knots))
 
 
 def _knots(part: Floats, most: int) -> Ints:

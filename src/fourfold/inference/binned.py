@@ -93,14 +93,17 @@ class BinnedInference(ScoreInference):
         if question.classes is None:
             if question.metric is not log_loss:
                 return Bounds.absent(values, f"Its interval {NEEDS_ROWS}")
-            return BinnedInference(scores.of_actual_class(), self.design).raw_bounds(question, values, method)
+            return self._of_margin(scores.of_actual_class()).raw_bounds(question, values, method)
         each = []
         for index, position in enumerate(question.classes.tolist()):
-            inference = BinnedInference(scores.of_class(position), self.design)
+            inference = self._of_margin(scores.of_class(position))
             each.append(inference.raw_bounds(question.about(position), values[[index]], method))
         named = next((bounds for bounds in each if bounds.procedure), each[0])
         low, high = np.concatenate([one.low for one in each]), np.concatenate([one.high for one in each])
         return replace(named, low=low, high=high)
+
+    def _of_margin(self, scores: Scores) -> BinnedInference:
+        return BinnedInference(scores, self.design.of(scores.entries))
 
     def error_bounds(self, question: Question) -> Floats:
         metric, scores = question.metric, self.scores.for_question(question)

@@ -32,7 +32,7 @@ class Design:
 
     entries: Summary  # encoded
     seed: int = 0
-    whole: Design | None = None  # if the entries are only a group, the design of all rows
+    whole: Design | None = None  # of all rows and their answers, if the entries are a group or have scores
     _units: dict[int, Units] = field(default_factory=dict, init=False)
 
     def of(self, entries: Summary) -> Design:
@@ -92,14 +92,6 @@ class Design:
     def clusters(self) -> int:
         return int(self.cluster.max(initial=-1)) + 1
 
-    def squares_if_alike(self, side: Mask) -> Floats:
-        """`squares` at its worst: as if all of a cluster's rows on one side always fared alike."""
-        if not self.is_clustered:
-            return self.squares
-        part = combine_keys([self.cluster, side.view(np.uint8)], [self.clusters, 2])
-        squares: Floats = self.weight * np.bincount(part, self.weight)[part]
-        return squares
-
     # Strata
 
     @cached_property
@@ -126,12 +118,30 @@ class Design:
         """The actual or the predicted class, if it sets a row's stratum or weight. Both, if either might."""
         if self.whole is not None:
             return self.whole.sampled_by
-        roles = [role for role in CELL if role in self.entries.codes]
-        if not self.is_stratified:
-            return tuple(filter(self.is_weighted_by, roles))
-        in_strata = tuple(role for role in roles if _sets(self.stratum, self.entries.codes[role]))
+        roles = tuple(role for role in CELL if role in self.entries.codes and self.is_sampled_by(role))
         # Any other audit is stratified by what the model says, such as by bands of its score.
-        return in_strata if ACTUAL in in_strata else (PREDICTED,)
+        return (PREDICTED,) if self.is_stratified and ACTUAL not in roles else roles
+
+    def is_sampled_by(self, role: Role) -> bool:
+        """Whether a row's stratum tells its code in this role, or without strata, that code its weight."""
+        return (
+            _sets(self.stratum, self.entries.codes[role]) if self.is_stratified else self.is_weighted_by(role)
+        )
+
+    @cached_property
+    def is_audit(self) -> bool:
+        """Whether a row's weight follows what the model said of it. Heavy misses may then go unseen."""
+        if self.whole is not None:
+            return self.whole.is_audit
+        return self.is_weighted and PREDICTED in self.sampled_by
+
+    def heaviest(self) -> tuple[Mask, float]:
+        """The entries of the stratum that was sampled most thinly, and what one of its rows weighs."""
+        typical = self.squares / self.weight
+        if self.is_stratified:
+            squares, weight = (np.bincount(self.stratum, each) for each in (self.squares, self.weight))
+            typical = squares[self.stratum] / weight[self.stratum]
+        return typical > typical.max() * (1 - _ROUNDING), float(typical.max())
 
     @cached_property
     def _fixed_stratum(self) -> Ints:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -55,6 +55,34 @@ class Contrast(Bounds):
         return cls.of(value - reach, value + reach, 2 * float(stdtr(degrees, -abs(value) / error)), procedure)
 
     @classmethod
+    def with_unseen_row(
+        cls,
+        value: float,
+        variance: float,
+        degrees: float,
+        shifts: Floats,
+        method: Method,
+        procedure: Procedure,
+    ) -> Contrast:
+        """Each limit is that of an even mixture: with one more row, which shifts it outwards, and without.
+
+        That is the mid-p interval of Fay and Kim (2017), with Student's t, since a difference has two signs.
+        """
+        from scipy.special import stdtr
+
+        moves = np.array([np.zeros(2), shifts])  # shaped (without or with the row, down or up)
+        errors = np.sqrt(variance + moves**2)
+
+        def beyond(reaches: Floats) -> Floats:
+            chances: Floats = stdtr(degrees, (moves - reaches) / errors).mean(axis=0)
+            return chances
+
+        own = moves + student(degrees, method.tail) * errors
+        below, above = root(lambda reaches: beyond(reaches) - method.tail, own[0], own[1])
+        p_value = min(2 * float(beyond(np.array([value, -value])).min()), 1)
+        return cls.of(value - below, value + above, p_value, procedure)
+
+    @classmethod
     def by_reach(cls, value: Floats, reach: Reach, method: Method, procedure: Procedure) -> Contrast:
         below, above = reach(np.array([method.tail]))
         return cls(
@@ -79,6 +107,7 @@ class Pair:
     method: Method
     for_resampling: Callable[[], Design]  # the design, such that the order of the rows changes no draw
     extra_variance: float = 0  # from outside these rows' answers, such as a tuned threshold's
+    is_audit: bool = False  # whether either model's answers set the rows' weights
 
     def contrast(self, value: float) -> Contrast:
         first, second, question = self.first, self.second, self.question
@@ -110,7 +139,23 @@ class Pair:
         return self._by_percentiles(np.where(np.abs(drawn) < NO_SPREAD, 0, drawn))
 
     def _by_student(self, value: float, variance: float, degrees: float, procedure: Procedure) -> Contrast:
-        return Contrast.by_student(value, variance, degrees, self.method, self.first.named(procedure))
+        procedure = self.first.named(procedure)
+        if self._unseen_shifts is None or not NO_SPREAD**2 < variance < math.inf:
+            return Contrast.by_student(value, variance, degrees, self.method, procedure)
+        shifts, procedure = self._unseen_shifts, procedure.with_unseen_row()
+        return Contrast.with_unseen_row(value, variance, degrees, shifts, self.method, procedure)
+
+    @cached_property
+    def _unseen_shifts(self) -> Floats | None:
+        """In an audit, how far one more of the heaviest rows could lower the difference, and raise it."""
+        if not self.is_audit or self.method.interval is not None:
+            return None
+        before, after = (each.unseen_changes(self.question) for each in (self.first, self.second))
+        if before is None or after is None:
+            return None
+        changes = after[:, :, None] - before[:, None]
+        changes = changes[np.isfinite(changes)]
+        return np.array([-changes.min(initial=0), changes.max(initial=0)])
 
     def _by_effects(self, value: float, degrees: float) -> Contrast:
         design, question, procedure = self.first.design, self.question, procedures.PAIRED_JACKKNIFE
@@ -121,13 +166,13 @@ class Pair:
             degrees = math.inf if is_normal else degrees
         elif question.metric.needs != "ranking" and design.is_independent:
             procedure = procedures.PAIRED_T
-        elif question.metric.kind == "smooth" and design.is_weighted:
+        elif question.metric.kind == "smooth" and design.is_weighted and self._unseen_shifts is None:
             degrees, procedure = min(degrees, design.satterthwaite(effects)), procedure.with_satterthwaite()
         return self._by_student(value, design.variance(effects), degrees, procedure)
 
     def _by_jackknife(self, value: float, degrees: float, units: Units) -> Contrast:
         before, after = (each.jackknifed(self.question, units) for each in (self.first, self.second))
-        is_ratio = self.question.metric.kind == "ratio" and not self.extra_variance
+        is_ratio = self.question.metric.kind == "ratio" and not (self.extra_variance or self.is_audit)
         if is_ratio and (found := self._of_ratios(np.log(before), np.log(after), degrees, units)):
             return found
         variance = units.spread(value, after - before)[0] + self.extra_variance

@@ -159,6 +159,10 @@ class Inference(MetricEstimator):
         """For a share whose whole no model can change: which entries are in its part, and in its whole."""
         return None
 
+    def unseen_changes(self, question: Question) -> Floats | None:
+        """In an audit, what one more of the heaviest rows might add, shaped (actual class, output)."""
+        return None
+
     def no_interval(self, values: Floats) -> Bounds:
         """For an estimate that rests on one unit."""
         return Bounds.absent(values, ONE_CLUSTER if self.design.is_clustered else ONE_ROW)

@@ -13,6 +13,7 @@ from fourfold.inference import procedures
 from fourfold.inference.question import Bounds, Method
 
 NO_SPREAD = 1e-12  # a standard error that rounding alone stays under
+_NO_REACH = 1e-9
 _AT_A_TIME = 1 << 14  # shares, so that the many steps stay in the processor's cache
 
 
@@ -29,6 +30,12 @@ def effective_rows(part: Floats, whole: Floats, part_squares: Floats, whole_squa
     share = part / whole
     variance = (1 - share) ** 2 * part_squares + share**2 * (whole_squares - part_squares)
     return whole * np.fmin(whole / whole_squares, share * (1 - share) * whole / variance)
+
+
+def rows_behind(share: Floats, limit: Floats, z: float) -> Floats:
+    """The independent rows for which Wilson's interval has this limit. Any would do at 0 and 1, so 1."""
+    reach = np.abs(share - limit)
+    return np.where(reach < _NO_REACH, 1, z * z * limit * (1 - limit) / reach**2)
 
 
 def proportion_bounds(share: Floats, rows: Floats, method: Method) -> Bounds:
@@ -93,6 +100,26 @@ def logit_limits(share: float, reach: float) -> tuple[float, float]:
         return share, share
     factor = math.exp(min(reach / (share * (1 - share)), 700))
     return share / (share + (1 - share) * factor), share / (share + (1 - share) / factor)
+
+
+def gamma_limits(total: float, variance: float, unseen: float, tail: float) -> tuple[float, float]:
+    """The mid-p interval of Fay and Kim (2017) for a sum of weighted events, of which one more adds `unseen`.
+
+    Its limits are quantiles of an even mixture of two gamma distributions: with that event, and without.
+    """
+    from scipy.special import gammainc, gammaincinv
+
+    means = np.maximum([[total], [total + unseen]], NO_SPREAD)
+    scales = np.maximum([[variance], [variance + unseen**2]], NO_SPREAD**2 * means) / means
+    shapes, levels = means / scales, np.array([tail, 1 - tail])
+
+    def excess(limits: Floats) -> Floats:
+        found: Floats = gammainc(shapes, limits / scales).mean(axis=0) - levels
+        return found
+
+    own = gammaincinv(shapes, levels) * scales
+    low, high = root(excess, own.max(axis=0), own.min(axis=0))
+    return float(low), float(high)
 
 
 def newcombe_limits(area: float, positives: float, negatives: float, z: float) -> tuple[float, float]:

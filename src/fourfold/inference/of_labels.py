@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -265,6 +266,21 @@ class LabelInference(Inference):
             return None
         by_answers = [bool((cells[[TP, FP]] != cells[[FN, TN]]).any()) for cells in share]
         return (found[1].part[found[0]], found[1].whole[found[0]]) if by_answers == [True, False] else None
+
+    def unseen_changes(self, question: Question) -> Floats | None:
+        if not self._is_two_by_two:
+            return None
+        (is_heavy, weight), own = self.design.heaviest(), self.sample.cells
+        can_differ = not self.design.is_sampled_by(self._answers)
+        answers = np.arange(2) if can_differ else self._predicted[is_heavy][:1]
+        tables = np.zeros((2, len(answers), 2, 2))
+        tables[..., own.actual, own.predicted] = own.weight
+        for actual, (at, answer) in product(range(2), enumerate(answers)):
+            tables[actual, at, actual, answer] += weight
+        cells = Cells(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), tables.reshape(-1, 4))
+        return self._statistic(question, self.sample.outcomes_of(cells)).reshape(2, -1) - self.values(
+            question
+        )
 
     def _statistic(self, question: Question, c: Outcomes) -> Floats:
         return question.of(c, self.sample)

@@ -11,6 +11,7 @@ import numpy as np
 
 from fourfold.arrays import Floats
 from fourfold.inference import procedures
+from fourfold.inference.audits import Audit
 from fourfold.inference.design import Carrier, Design
 from fourfold.inference.estimator import Inference, limits_by_variance
 from fourfold.inference.limits import (
@@ -56,7 +57,7 @@ def in_any_order(design: Design, roles: list[Role]) -> Design:
 class ScoreInference(Inference):
     def __init__(self, scores: Scores, design: Design) -> None:
         self.scores, self.design = scores, design.of(scores.entries)
-        self._rankings = RankingSpread(scores, self.design)
+        self._rankings, self._audit = RankingSpread(scores, self.design), Audit(scores, design)
 
     @cached_property
     def sample(self) -> Sample:  # type: ignore[override]
@@ -97,6 +98,8 @@ class ScoreInference(Inference):
             if question.metric is ks and not question.average:
                 return self._of_widest_gap(question, value, method)
             return self._of_maximum(question, value, degrees, method)
+        if method.interval is None and self._audit.has_limits(question):
+            return self._of_audit(question, value, degrees, method)
         if method.interval == "bootstrap" or self.spread_by(question) == "bootstrap":
             (low,), (high,) = percentiles(self._bootstrapped(question, method), method.tail)
             if high - low < NO_SPREAD and method.interval is None and math.isfinite(ends[1] - ends[0]):
@@ -130,6 +133,15 @@ class ScoreInference(Inference):
             procedure = procedure.with_satterthwaite()
         return least + (most - least) * low, least + (most - least) * high, procedure
 
+    def _of_audit(self, question: Question, value: float, degrees: float, method: Method) -> Limits:
+        if self.spread_by(question) == "effects":
+            variance, procedure = self.design.variance(self.effects(question)), procedures.GAMMA
+        else:
+            variance = float(np.nanvar(self._bootstrapped(question, method)))
+            procedure = procedures.BOOTSTRAP_GAMMA
+        variance *= float(student(degrees, method.tail) / method.z) ** 2
+        return *self._audit.limits(question, value, variance, method.tail), procedure
+
     def _of_maximum(self, question: Question, value: float, degrees: float, method: Method) -> Limits:
         """Chance raises a maximum over thresholds, in proportion to n^(-2/3) (Kim and Pollard 1990).
 
@@ -153,7 +165,7 @@ class ScoreInference(Inference):
         codes = {ACTUAL: is_positive.view(np.uint8), PREDICTED: is_flagged.view(np.uint8)}
         cells = self.scores.entries.with_codes(codes).cells((*CELL, *SAMPLING))
         members = Members.of_one(outcomes_for(1, cells.codes[ACTUAL], cells.codes[PREDICTED]))
-        table, rates = Tables.of(self.design.of(cells), members, ()), []
+        table, rates = Tables.of(self.design.of(cells), members), []
         for side in (NEGATIVES, POSITIVES) if is_reversed else (POSITIVES, NEGATIVES):
             share = Share(side & FLAGGED, side)
             bounds = table.share_bounds(share, method)
@@ -192,6 +204,11 @@ class ScoreInference(Inference):
         if question.metric.needs == "rows":
             return self._mean(question, self.design).effects
         return self._rankings.effects(question)
+
+    def unseen_changes(self, question: Question) -> Floats | None:
+        """A positive that scores as its stratum's negatives do, or so well that nothing changes."""
+        more = self._audit.with_unseen_positive(question)
+        return None if more is None else np.array([[more - self.values(question)[0], 0]])
 
     def _mean(self, question: Question, design: Design) -> Mean:
         (subject,) = self.scores.subjects(question)

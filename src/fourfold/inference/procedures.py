@@ -13,6 +13,10 @@ class Procedure(NamedTuple):
     def over_clusters(self) -> Procedure:
         return self._replace(name=f"cluster {self.name}")
 
+    def with_unseen_row(self) -> Procedure:
+        words = f"{self.words}, in a mid-p interval that allows for one more of the most thinly sampled rows"
+        return Procedure(self.name, words, f"{self.source}; after Fay and Kim 2017")
+
     def with_satterthwaite(self) -> Procedure:
         words = self.words.replace("Student's t", "Student's t on Satterthwaite's degrees of freedom")
         return Procedure(self.name, words, f"{self.source}; Satterthwaite 1946")
@@ -77,6 +81,13 @@ JACKKNIFE_LOGIT_HEAVY = Procedure(
     "negative at the top",
     f"{_EFRON}; Boyd, Eng and Page 2013; after Fay and Feuer 1997",
 )
+GAMMA = Procedure(
+    "gamma",
+    "the mid-p gamma interval on the distance from a perfect value, which allows for one more positive in "
+    "the most thinly sampled stratum, with the jackknife variance",
+    "after Fay and Feuer 1997; Fay and Kim 2017",
+)
+BOOTSTRAP_GAMMA = Procedure("bootstrap-gamma", GAMMA.words.replace("jackknife", "bootstrap"), GAMMA.source)
 BOOTSTRAP_WILSON = Procedure(
     "bootstrap-wilson",
     f"the bootstrap variance and bias correction, and {_AT_EFFECTIVE_SIZE}",

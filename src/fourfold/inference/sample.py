@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.arrays import Floats, Ints
+from fourfold.arrays import Array, Floats, Ints
 from fourfold.labels.costs import Costs
 from fourfold.metrics.outcomes import Cells, Outcomes, sum_by
+from fourfold.summaries.ranking import Ranking
 
 
 @dataclass(eq=False)
@@ -70,3 +71,9 @@ class Sample:
 def tables_of(c: Outcomes, classes: Ints) -> Floats:
     """These classes' fourfold tables, shaped (4, ..., class): TP, FN, FP and TN."""
     return np.array([count.take(classes, axis=-1) for count in (c.tp, c.fn, c.fp, c.tn)])
+
+
+def tables_at(ranking: Ranking, rising: Array) -> Floats:
+    """TP, FN, FP and TN at each threshold, and then with no row positive."""
+    tp, fp = (np.append(each, 0) for each in ranking.at(rising))
+    return np.array([tp, ranking.positive.total - tp, fp, ranking.negative.total - fp])

@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.inference import procedures
 from fourfold.inference.design import Design
-from fourfold.inference.limits import NO_SPREAD, effective_rows, proportion_bounds, student
+from fourfold.inference.limits import NO_SPREAD, effective_rows, proportion_bounds, rows_behind, student
 from fourfold.inference.question import NEGATIVES, POSITIVES, Bounds, Method, Share
 from fourfold.inference.score_interval import (
     SAME_ACTUAL,
@@ -127,13 +127,10 @@ class Tables:
     def share_bounds(self, share: Share, method: Method) -> Bounds:
         """Wilson's interval, or the score interval where the share's rows differ in weight."""
         effect = self._design_effect(share.of, [share.whole], method)
-        rows = self._rows_of(share)
-        bounds = proportion_bounds(share.of(self.totals), rows / effect, method)
+        bounds = proportion_bounds(share.of(self.totals), self._rows_of(share) / effect, method)
         if self.is_weighted and method.interval is None:
-            counts = self._counts()
-            uneven = np.flatnonzero(~counts.is_even(share.whole) & (rows * effect > 0))
-            z = method.z * np.sqrt(effect[uneven])
-            bounds.low[uneven], bounds.high[uneven] = score_limits(share.of, counts.take(uneven), z)
+            uneven, limits = self._where_uneven(share, effect, method)
+            bounds.low[uneven], bounds.high[uneven] = limits
             bounds.procedure = procedures.SCORE
         return self._over_clusters(bounds, effect)
 
@@ -162,8 +159,26 @@ class Tables:
         return self._over_clusters(Bounds(*limits, procedures.SCORE), effect)
 
     def effective_rows(self, share: Share, method: Method) -> Floats:
-        """The independent rows of equal weight that a share is worth. NaN if it rests on one cluster."""
-        return self._rows_of(share) / self._design_effect(share.of, [share.whole], method)
+        """The independent rows of equal weight that a share is worth. NaN if it rests on one cluster.
+
+        They are shaped (lower or upper limit, table), since unseen heavy rows may threaten only one side.
+        """
+        effect = self._design_effect(share.of, [share.whole], method)
+        rows = np.tile(self._rows_of(share) / effect, (2, 1))
+        if self.is_weighted:
+            uneven, limits = self._where_uneven(share, effect, method)
+            values = share.of(self.totals)[uneven]
+            found = rows_behind(values, np.array(limits), method.z)
+            rows[:, uneven] = np.where([values > 0, values < 1], found, rows[:, uneven])
+        return rows
+
+    def _where_uneven(
+        self, share: Share, effect: Floats, method: Method
+    ) -> tuple[Ints, tuple[Floats, Floats]]:
+        """The tables in which the share's rows differ in weight, and its score limits in those."""
+        counts = self._counts()
+        uneven = np.flatnonzero(~counts.is_even(share.whole) & (share.whole @ self.totals * effect > 0))
+        return uneven, score_limits(share.of, counts.take(uneven), method.z * np.sqrt(effect[uneven]))
 
     def _rows_of(self, share: Share) -> Floats:
         totals, squares = self.totals, self.squares.sum(axis=0)

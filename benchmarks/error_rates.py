@@ -1,10 +1,11 @@
 """How often equal models or groups are called different, and how often a real gain is found."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, ndtri, softmax
-from simulating import FALSE_ALARMS, POWER, Figure, error_of, table
+from simulating import FALSE_ALARMS, POWER, WIDEST, Figure, error_of, table
 
 import fourfold as ff
 
@@ -27,6 +28,7 @@ class Setting:
     inequality: float = 0  # the standard deviation of the logarithms of the clusters' sizes
     options: dict | None = None
     groups: int = 0
+    flagged: float = 0  # in an audit, the share of all rows that the first model flags: half of the sample
 
     def units(self, rng):
         if not self.clusters:
@@ -35,6 +37,23 @@ class Setting:
         return np.arange(self.clusters).repeat(np.ceil(sizes / sizes.sum() * self.rows - 1e-9).astype(int))
 
     def draw(self, rng):
+        if not self.flagged:
+            return self.population(rng)
+        rows = replace(self, rows=round(self.rows / self.flagged / 2)).population(rng)
+        cut = np.quantile(rows["score"]["a"], 1 - self.flagged)
+        is_flagged = rows["score"]["a"] >= cut
+        chosen = np.concatenate(
+            [np.flatnonzero(side)[: self.rows // 2] for side in (is_flagged, ~is_flagged)]
+        )
+        return {
+            "actual": rows["actual"][chosen],
+            "score": {name: score[chosen] for name, score in rows["score"].items()},
+            "threshold": cut,
+            "strata": is_flagged[chosen],
+            "sizes": {True: self.flagged, False: 1 - self.flagged},
+        }
+
+    def population(self, rng):
         unit = self.units(rng)
         rows = len(unit)
 
@@ -80,6 +99,8 @@ MODELS = {
     "200 rows, tuned thresholds": Setting(200, options={"threshold": "youden"}),
     "12 clusters of 25 rows": Setting(300, clusters=12),
     "40 clusters of very unequal size": Setting(600, clusters=40, inequality=1.5),
+    "1,000 rows, flagged ones reviewed more often": Setting(1000, 0.04, 2.4, flagged=0.04),
+    "An audit of 400 rows that often sees no miss": Setting(400, 0.015, 2.7, flagged=0.02),
     "5 classes, 200 rows, macro": Setting(200, classes=5),
     "200 classes, 6,000 rows, macro": Setting(6000, classes=200, scored=False),
 }
@@ -88,6 +109,7 @@ MODELS_HELD_OUT = {
     "1,000 rows, 8% positive": Setting(1000, 0.08, 2.2),
     "80 unequal clusters, random weights": Setting(800, clusters=80, inequality=1, weighted=True),
     "12 classes, 500 rows, macro": Setting(500, classes=12),
+    "An audit of 700 rows, 3% positive": Setting(700, 0.03, 3, flagged=0.035),
 }
 GAINS = {
     "200 rows": Setting(200, gain=0.6),
@@ -95,6 +117,7 @@ GAINS = {
     "3,000 rows": Setting(3000, gain=0.15),
     "5 classes, 200 rows, macro": Setting(200, classes=5, gain=0.4),
     "30 clusters of 10 rows": Setting(300, clusters=30, gain=0.9),
+    "2,000 rows, flagged ones reviewed more often": Setting(2000, 0.08, 2, 0.4, flagged=0.08),
 }
 GAINS_HELD_OUT = {
     "100 rows, weak models": Setting(100, 0.5, 0.8, 0.8),
@@ -108,10 +131,13 @@ GROUPS = {
     "1,000 groups, 50,000 rows": Setting(50_000, groups=1000),
     "20 groups, random weights": Setting(2000, weighted=True, groups=20),
     "10 groups, 200 clusters": Setting(2000, clusters=200, groups=10),
+    "3 groups, flagged rows reviewed more often": Setting(1200, 0.04, 2.4, groups=3, flagged=0.04),
 }
 GROUPS_HELD_OUT = {
     "2 groups, 60 unequal clusters": Setting(900, clusters=60, inequality=1, groups=2),
     "5 groups, 600 rows, 97% right": Setting(600, shift=3.8, groups=5),
+    "2 groups in an audit of 600 rows": Setting(600, 0.02, 2.8, groups=2, flagged=0.03),
+    "12 groups in an audit of 4,000 rows": Setting(4000, 0.1, 2, groups=12, flagged=0.1),
 }
 
 
@@ -155,17 +181,26 @@ def power_figures(setting, samples):
 
 
 def group_figures(setting, samples):
-    rng, found = np.random.default_rng(0), {"Any standout": [], "Gap in recall": [], "Gap in ROC AUC": []}
+    """A gap's width is over that of the two groups' plain difference, with Bonferroni's quantile for 1.96."""
+    rng, standouts, called, widths = np.random.default_rng(0), [], {}, []
+    widening = ndtri(0.025 / math.comb(setting.groups, 2)) / ndtri(0.025)
     for _ in range(samples):
         given = setting.draw(rng)
         group_of = (setting.groups * rng.random(len(given["actual"])) ** 1.5).astype(int)
         by = group_of[given["cluster"]] if setting.clusters else group_of
         groups = ff.evaluate(**given | {"score": given["score"]["a"]}, by=by).groups
-        found["Any standout"].append(bool(groups.standouts()))
-        is_open = {gap.metric: gap.low > 0 for gap in groups.gaps()}
-        found["Gap in recall"].append(is_open.get("recall", False))
-        found["Gap in ROC AUC"].append(is_open.get("roc_auc", False))
-    return {name: _false_alarms(called) for name, called in found.items()}
+        standouts.append(bool(groups.standouts()))
+        for gap in groups.gaps():
+            called.setdefault(gap.metric, []).append(gap.low > 0)
+            if gap.metric == "fpr":
+                plain = groups.difference("fpr", gap.highest, gap.lowest)
+                widths.append((gap.high - gap.low) / (plain.high - plain.low) / widening)
+    width = np.nanmedian(widths)
+    return {
+        "Any standout": _false_alarms(standouts),
+        **{f"Gap in {name}": _false_alarms(each) for name, each in called.items()},
+        "Width of the gap in fpr": Figure(f"{width:.2f}", "too wide" if width > WIDEST else ""),
+    }
 
 
 if __name__ == "__main__":

@@ -25,12 +25,16 @@ class Setting:
     decimals: int | None = None
     options: dict | None = None
     audited: bool = False  # whether rows that score 0.5 or more make up half of the sample
+    sites: tuple = ()  # the sizes of strata that give equally many rows, whatever their scores
 
     @property
     def shift(self):
         return np.sqrt(2) * ndtri(self.auc)
 
     def draw(self, rng):
+        if self.sites:
+            strata = {"strata": np.arange(self.rows) % len(self.sites), "sizes": dict(enumerate(self.sites))}
+            return self.population(rng, self.rows) | strata
         if not self.audited:
             return self.population(rng, self.rows)
         rows = self.population(rng, 100 * self.rows)
@@ -76,6 +80,9 @@ SETTINGS = {
     "300 rows, random weights": Setting(300, weighted=True),
     "1,000 rows, prevalence=0.02": Setting(1000, 0.9, options={"prevalence": 0.02}),
     "1,000 rows, flagged ones reviewed more often": Setting(1000, 0.95, 0.03, audited=True),
+    "An audit of 400 rows that often sees no miss": Setting(400, 0.97, 0.015, audited=True),
+    "An audit of 2,000 rows that sees many misses": Setting(2000, 0.85, 0.1, audited=True),
+    "300 rows from three sites of unequal size": Setting(300, sites=(1000, 5000, 20_000)),
     "15 clusters of 20 rows": Setting(300, cluster_size=20),
     "100 clusters of 5 rows": Setting(500, cluster_size=5),
     "4 classes, 150 rows, macro": Setting(150, classes=4),
@@ -87,6 +94,9 @@ HELD_OUT = {
     "1,000 rows, AUC 0.65": Setting(1000, 0.65, 0.15),
     "40 clusters of 10 rows, random weights": Setting(400, 0.8, cluster_size=10, weighted=True),
     "8 classes, 1,000 rows, macro": Setting(1000, 0.8, classes=8),
+    "An audit of 600 rows, AUC 0.99": Setting(600, 0.99, 0.02, audited=True),
+    "An audit of 200 rows, 15% positive": Setting(200, 0.9, 0.15, audited=True),
+    "400 rows from two sites, 10% positive": Setting(400, 0.93, 0.1, sites=(1000, 3000)),
 }
 TUNED = {
     "80 rows, youden": (Setting(80, 0.75), "youden", "balanced_accuracy"),

@@ -28,7 +28,7 @@ def batches():
         return np.asarray(total.result().matrix)
 
     def theirs():
-        return sum(map(metrics.confusion_matrix, actual, predicted))
+        return sum(map(metrics.confusion_matrix, actual, predicted, strict=True))
 
     yield Race(f"{_UPDATES:,} updates of 256 labels", ours, [Peer("scikit-learn", theirs, 25)])
 

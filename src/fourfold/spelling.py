@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
 from enum import Enum
 from numbers import Number
-from typing import Any, TypeAlias
+from typing import Any
 
 from fourfold.containers import from_tensor, is_a
 from fourfold.errors import InputError
 
-Key: TypeAlias = Any  # a number, tidied text, another hashable object, or None for a missing value
+type Key = Any  # a number, tidied text, another hashable object, or None for a missing value
 
 NA_WORDS = frozenset(
     {"na", "n/a", "nan", "null", "none", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}

@@ -1,7 +1,5 @@
 """Which of many classes to show, and in what order, so that confused ones sit together."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -71,8 +69,8 @@ class Excerpt:
         row, column = np.full(size, shown), np.append(np.full(size, width - 1), shown)
         row[positions] = column[positions] = np.arange(shown)
         keys = row[cells.actual] * width + column[cells.predicted]
-        counts = np.bincount(keys, cells.amounts["count"], height * width).astype(float)
-        counts = counts.reshape(height, width)
+        flat = np.bincount(keys, cells.amounts["count"], height * width)
+        counts = flat.astype(float).reshape(height, width)
         totals = _tidied(counts.sum(axis=1))
         return cls(counts, _shares(counts, totals[:, None]), totals, _tidied(counts.sum(axis=0)))
 

@@ -30,7 +30,7 @@ from fourfold.wording import quote, require_choice
 if TYPE_CHECKING:
     import polars as pl
 
-Columns = dict[str, Array]
+type Columns = dict[str, Array]
 USUAL_METRICS = (
     *("tp", "fp", "fn", "tn", "recall", "specificity", "precision", "npv"),
     *("f1", "accuracy", "balanced_accuracy", "informedness", "mcc"),

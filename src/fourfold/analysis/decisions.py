@@ -1,9 +1,7 @@
 """How a model's answer follows from an entry. Each way returns the entries with a `predicted` class."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -103,4 +101,4 @@ class Validity:
         return entries.with_codes({PREDICTED: predicted})
 
 
-Decision: TypeAlias = Given | TopClass | Cut | CrossFitted | Validity
+type Decision = Given | TopClass | Cut | CrossFitted | Validity

@@ -1,12 +1,10 @@
 """The original rows behind the cells of a matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -24,8 +22,8 @@ from fourfold.summaries.keys import combine_keys
 from fourfold.wording import quote, require_choice
 
 # From the rows' actual classes and each model's answers, the set that each row goes into, or -1 for none.
-Sorter: TypeAlias = Callable[[Ints, Sequence[Ints]], Ints]
-Columns: TypeAlias = Sequence[str] | None
+type Sorter = Callable[[Ints, Sequence[Ints]], Ints]
+type Columns = Sequence[str] | None
 
 
 def examples(

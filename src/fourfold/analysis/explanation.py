@@ -1,7 +1,5 @@
 """How one estimate came about, and what a model that never looks at a row would get."""
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
 from dataclasses import replace

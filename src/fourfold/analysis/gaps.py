@@ -1,7 +1,5 @@
 """How groups differ: two of them, the highest from the lowest, and each from the rest."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Metrics within the groups that `by=` makes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any

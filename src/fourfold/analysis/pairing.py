@@ -1,7 +1,5 @@
 """Two models on the same rows: the difference in a metric, with its interval and its test."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property, partial
 

@@ -1,7 +1,5 @@
 """One model's answers and scores on one set of rows, and the estimators that follow from them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace

@@ -1,7 +1,5 @@
 """Run the input rules on a recipe, and make predictions of each model's answers or scores."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +25,7 @@ from fourfold.summaries.margins import Pattern, pattern_role
 from fourfold.summaries.summary import Summary
 from fourfold.wording import listing, quote
 
-Threshold = float | str | None
+type Threshold = float | str | None
 
 
 def prepare(recipe: Recipe, rows: OpenRows | None = None) -> Analysis:

@@ -1,7 +1,5 @@
 """What can be asked of one kind of data, and how the arguments of `metric` become a question."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar

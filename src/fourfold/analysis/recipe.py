@@ -1,7 +1,5 @@
 """What a result is made from. Recipes can be added and saved, since no rule has run on their summaries."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """All that a result holds."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace

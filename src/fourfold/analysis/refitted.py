@@ -1,7 +1,5 @@
 """Predictions for held-out rows, pooled over many fits of one estimator."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self

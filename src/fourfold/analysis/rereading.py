@@ -1,7 +1,5 @@
 """Rows that are read again, with the classes and the answers that a result gave them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A limit of a share's interval at every threshold, for conditions such as "recall.low>=0.9"."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The difference between a metric's values for two models, or in two groups."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace

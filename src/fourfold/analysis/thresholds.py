@@ -1,7 +1,5 @@
 """Choosing a threshold, and judging the choice on rows that had no part in it."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 
@@ -246,7 +244,7 @@ def thinned(candidates: Array, ranking: Ranking, best: int, most: int) -> Array:
         np.linspace(0, last, count).astype(int),
         candidates.searchsorted(own),
         best - away,
-        [best],
+        np.array([best]),
         best + away,
     ]
     return candidates.take(np.unique(np.clip(np.concatenate(picked), 0, last)))

@@ -33,7 +33,7 @@ def of_average(values: Floats, weights: Floats | None) -> Working:
         )
     total, numbers = sum_of_products(weights, values)
     formula = "sum(each class's size * its value) / N"
-    return Working(f"{total} / {{}}", [*numbers, weights.sum()], formula=formula)
+    return Working(f"{total} / {{}}", [*numbers, float(weights.sum())], formula=formula)
 
 
 def of_scores(
@@ -74,7 +74,7 @@ def of_outcomes(
         try:
             with np.errstate(all="ignore"):
                 working, result = _Substitution(formula, symbols | shared).run()
-        except (SyntaxError, KeyError, TypeError):  # the formula is in words, or there is none
+        except SyntaxError, KeyError, TypeError:  # the formula is in words, or there is none
             continue
         if np.isclose(result, value, rtol=1e-9, atol=1e-12, equal_nan=True):
             return working

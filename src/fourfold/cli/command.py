@@ -10,7 +10,7 @@ import typer
 from fourfold.cli.display import Display
 from fourfold.options import DECLARED, OF_INTERVALS, Option
 
-Command = Callable[..., None]
+type Command = Callable[..., None]
 
 
 def command_for(

@@ -1,7 +1,5 @@
 """Evaluating rows that come a batch at a time."""
 
-from __future__ import annotations
-
 import os
 from copy import copy
 from dataclasses import replace

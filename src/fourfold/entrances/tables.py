@@ -1,7 +1,5 @@
 """From a table of counts to an evaluation, by the path that rows with `count=` take."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from typing import Any

@@ -4,8 +4,6 @@ A sample often has no such row, and then its own spread shows nothing of them. A
 perfect is a weighted sum over rare events, as a standardised rate is, so it takes that rate's interval.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Limits along a curve: for a share at each threshold, or in each bin of scores."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

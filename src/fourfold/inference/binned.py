@@ -1,7 +1,5 @@
 """Estimates from scores in bins, with a guaranteed bound on what the bins can have changed."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property

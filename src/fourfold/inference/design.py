@@ -3,8 +3,6 @@
 Every interval and test takes its units, its variance and its degrees of freedom from here.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -19,7 +17,8 @@ from fourfold.metrics.outcomes import sum_by
 from fourfold.summaries.keys import combine_keys, renumbered
 from fourfold.summaries.summary import Summary
 
-Carrier = Array | None  # how much a unit of each entry's weight bears on an estimate; None if all do alike
+# How much a unit of each entry's weight bears on an estimate; None if all do alike.
+type Carrier = Array | None
 
 _BUDGET = 4_000_000  # resampled units times cells
 _FEWEST_UNITS, _MOST_UNITS = 30, 2000
@@ -179,6 +178,7 @@ class Design:
         """What turns each entry's effect on a mean over its side into the jackknife's."""
         side_of = side.view(np.uint8)
         totals = np.bincount(side_of, self.weight, 2)
+        units: Array
         if self.is_clustered:
             part = combine_keys([self.cluster, side_of], [self.clusters, 2])
             held = np.bincount(part, self.weight, 2 * self.clusters).reshape(-1, 2)

@@ -1,7 +1,5 @@
 """Differences between two estimates. An interval leaves out zero exactly when its test says so."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -23,7 +21,7 @@ FEW_ROWS = 20  # of the rarer class, under which DeLong's test takes Student's t
 _NO_SPREAD = "Every row or cluster changes it alike, so there is no telling how it varies."
 _SMALLEST_TAIL, _SMALLEST_Z = 1e-15, 1e-4
 # From tails, how far the limits lie below and above some differences.
-Reach = Callable[[Floats], tuple[Floats, Floats]]
+type Reach = Callable[[Floats], tuple[Floats, Floats]]
 
 
 @dataclass(slots=True)
@@ -271,12 +269,14 @@ def p_values_by(reach: Reach, differences: Floats, tail: float) -> Floats:
 
     def shortfall(z: Floats) -> Floats:
         below, above = reach(ndtr(-z))
-        return np.abs(differences) - np.where(differences > 0, below, above)
+        beyond: Floats = np.abs(differences) - np.where(differences > 0, below, above)
+        return beyond
 
     given = np.full(len(differences), -ndtri(tail))
     at_given = shortfall(given)
     z = root(shortfall, given, np.where(at_given > 0, -ndtri(_SMALLEST_TAIL), _SMALLEST_Z))
-    return np.where(np.isnan(at_given), np.nan, np.where(z > _SMALLEST_Z, 2 * ndtr(-z), 1))
+    p_values: Floats = np.where(np.isnan(at_given), np.nan, np.where(z > _SMALLEST_Z, 2 * ndtr(-z), 1))
+    return p_values
 
 
 def holm(p_values: Floats) -> Floats:

@@ -1,7 +1,5 @@
 """What every source of estimates has in common."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from typing import Literal
@@ -58,7 +56,9 @@ class MetricEstimator:
     def ends(self, question: Question) -> tuple[float, float]:
         """The least and the greatest value that the metric can have on this data."""
         costs = self.sample.costs if question.metric.needs == "costs" else None
-        return question.metric.bounds if costs is None else (costs.table.min(), costs.table.max())
+        if costs is None:
+            return question.metric.bounds
+        return float(costs.table.min()), float(costs.table.max())
 
     def check(self, question: Question, method: Method) -> None:
         """Refuse a method that does not apply, at once and not when the interval is first read."""

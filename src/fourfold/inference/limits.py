@@ -1,7 +1,5 @@
 """From a value and its spread to limits: the textbook formulas, for arrays."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -29,7 +27,8 @@ def effective_rows(part: Floats, whole: Floats, part_squares: Floats, whole_squa
     """The unweighted rows that would pin a weighted share down as well, and at most Kish's number."""
     share = part / whole
     variance = (1 - share) ** 2 * part_squares + share**2 * (whole_squares - part_squares)
-    return whole * np.fmin(whole / whole_squares, share * (1 - share) * whole / variance)
+    rows: Floats = whole * np.fmin(whole / whole_squares, share * (1 - share) * whole / variance)
+    return rows
 
 
 def rows_behind(share: Floats, limit: Floats, z: float) -> Floats:

@@ -1,7 +1,5 @@
 """A metric that is the mean of a value for each row, such as the Brier score."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from fourfold.arrays import Floats, Ints, Mask

@@ -1,7 +1,5 @@
 """Which interval each metric of a confusion matrix gets."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial

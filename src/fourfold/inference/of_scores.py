@@ -1,7 +1,5 @@
 """Which interval each metric of scores gets."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from functools import cached_property
@@ -38,7 +36,7 @@ from fourfold.metrics.probabilities import brier
 from fourfold.metrics.ranking import ks, ks_gaps, roc_auc
 
 RESAMPLES = 1000
-Limits = tuple[float, float, Procedure | None]
+type Limits = tuple[float, float, Procedure | None]
 
 
 def is_whole_area(question: Question) -> bool:

@@ -1,7 +1,5 @@
 """A ranking as cells, each a run of rows of one class, so that it can be resampled without its rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -39,8 +37,9 @@ class Outline:
     def _cells(self, s: Steps) -> Floats:
         before, after = s.fp_before[self._first], s.fp[self._last]
         gain = np.add.reduceat(s.gain, self._first) if isinstance(self._first, np.ndarray) else s.gain
-        ends = [[before[0]], before[1:] - after[:-1], [s.negatives - after[-1]]]
-        return np.concatenate([gain, *ends, after - before if self._has_ties else []])
+        ends: list[Any] = [[before[0]], before[1:] - after[:-1], [s.negatives - after[-1]]]
+        ties = [after - before] if self._has_ties else []
+        return np.concatenate([gain, *ends, *ties])
 
     @cached_property
     def filled(self) -> Ints:

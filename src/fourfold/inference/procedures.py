@@ -1,7 +1,5 @@
 """Every interval and test, declared once. Estimates carry these names, and the methods paragraph the rest."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

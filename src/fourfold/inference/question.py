@@ -1,7 +1,5 @@
 """What is to be estimated, and how."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from statistics import NormalDist

@@ -1,7 +1,5 @@
 """How a metric of one ranking, or an average over several, varies: by its rows' effects, or by resampling."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from functools import partial, reduce
@@ -135,7 +133,8 @@ class RankingSpread:
         def of(cells: Floats) -> Floats:
             return question.metric(outline.steps(cells), **question.options)
 
-        return np.concatenate([of(cells) for cells in units.bootstrap(table, resamples)]) - of(outline.weight)
+        resampled: Floats = np.concatenate([of(cells) for cells in units.bootstrap(table, resamples)])
+        return resampled - of(outline.weight)
 
     # Rankings as cells
 

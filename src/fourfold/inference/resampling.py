@@ -1,7 +1,5 @@
 """The jackknife and the bootstrap, over a design's units. They work on totals, and never on rows."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """A confusion matrix, seen as a sample from a population."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any

@@ -5,8 +5,6 @@ interval. Such a table has `rows / (1 - multiplier * slope)` rows in each cell, 
 gradient at that table. So the fit is repeated until the gradient settles.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +14,8 @@ import numpy as np
 
 from fourfold.arrays import Array, Floats, Mask
 
-Statistic = Callable[[Floats], Floats]  # from tables shaped (4, ..., table) to values shaped (..., table)
+# From tables shaped (4, ..., table) to values shaped (..., table).
+type Statistic = Callable[[Floats], Floats]
 
 SAME_ACTUAL, SAME_PREDICTED = [1, 0, 3, 2], [2, 3, 0, 1]  # for each outcome, the other one in that class
 _NUDGE = 2e-5  # of the finite differences, as a share of the margins

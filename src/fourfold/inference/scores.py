@@ -1,7 +1,5 @@
 """One model's scores by class, and the values of the metrics that need them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

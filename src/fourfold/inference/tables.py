@@ -1,7 +1,5 @@
 """Intervals for 2 x 2 tables, of many classes, groups or thresholds at once. Outcomes run TP, FN, FP, TN."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -183,7 +181,8 @@ class Tables:
     def _rows_of(self, share: Share) -> Floats:
         totals, squares = self.totals, self.squares.sum(axis=0)
         if self.squares is self.weight:
-            return share.whole @ totals
+            rows: Floats = share.whole @ totals
+            return rows
         return effective_rows(*(cells @ each for each in (totals, squares) for cells in share))
 
     # Weights

@@ -1,19 +1,17 @@
 """The rules for `count=` and `weight=`, written so that arrays and query expressions both fit."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.inputs.roles import COUNT, Role
 from fourfold.wording import quote
-
-Column = TypeVar("Column", bound=Any)
 
 MOST_ROWS = 2.0**53  # past this, a float no longer holds every whole number
 HEAVIEST = 1e100  # squares of weights, and products of their sums, must stay finite
 LIGHTEST = 1 / HEAVIEST
 
 
-def is_valid(role: Role, amount: Column) -> Column:
+def is_valid[Column: Any](role: Role, amount: Column) -> Column:
     """NaN fails one of the two comparisons in every engine, though not always the same one."""
     valid: Column
     if role == COUNT:
@@ -23,7 +21,9 @@ def is_valid(role: Role, amount: Column) -> Column:
     return valid
 
 
-def sums(count: Column | None, weight: Column | None) -> tuple[Column | None, Column | None, Column | None]:
+def sums[Column: Any](
+    count: Column | None, weight: Column | None
+) -> tuple[Column | None, Column | None, Column | None]:
     """What each entry adds to its cell: rows, weight and squared weight."""
     if weight is None:
         return count, None, None

@@ -1,7 +1,5 @@
 """A column of labels as small integers beside its distinct values."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -57,7 +55,8 @@ class Coded:
 
     def holds(self, wanted: Collection[Any]) -> Mask:
         """Which rows hold one of these values."""
-        return np.array([value in wanted for value in self.values], bool)[self.codes]
+        is_wanted: Mask = np.array([value in wanted for value in self.values], bool)
+        return is_wanted[self.codes]
 
     def used(self) -> Coded:
         """The same column without its unused values."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from fourfold.spelling import NA_WORDS
 
-Record = Sequence[str]
-Records = Sequence[Record]
+type Record = Sequence[str]
+type Records = Sequence[Record]
 
 NUMBER = re.compile(r"[+-]?[\d.,]*\d(e[+-]?\d+)? ?%?", re.IGNORECASE)
 _VALUE = re.compile(f"{NUMBER.pattern}|true|false|yes|no|pos(itive)?|neg(ative)?", re.IGNORECASE)

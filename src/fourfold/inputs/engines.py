@@ -1,7 +1,5 @@
 """Tables that stay in DuckDB, Dask or Spark. Only aggregates of them are ever fetched."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """From paths and patterns to tables. A file's content decides its format, so pipes work too."""
 
-from __future__ import annotations
-
 import copy
 import glob
 import os
@@ -32,7 +30,7 @@ _ARCHIVES = (".zip", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tar.gz", ".tgz")
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[{\]])')
 
 
-Format = Literal["workbook", "parquet", "ipc", "ipc stream", "json", "delimited"]
+type Format = Literal["workbook", "parquet", "ipc", "ipc stream", "json", "delimited"]
 
 
 def expand(paths: Sequence[str | os.PathLike[str]]) -> list[str]:

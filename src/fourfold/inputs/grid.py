@@ -1,7 +1,5 @@
 """What delimited files and spreadsheets share: a header to find, and rows that are not data."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Mapping

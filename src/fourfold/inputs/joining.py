@@ -1,7 +1,5 @@
 """One file for each model, with rows matched by an id. No row may be lost or matched twice."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """JSON documents, which are loaded whole, and JSON Lines, which are scanned."""
 
-from __future__ import annotations
-
 import glob
 import json
 import re

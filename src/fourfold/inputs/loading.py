@@ -16,7 +16,8 @@ from fourfold.wording import quote
 
 _BATCH_SCORES = 1 << 20
 
-RejectScore = Callable[[InputError], None]  # if it returns, a score that is no number is loaded as missing
+# If it returns, a score that is no number is loaded as missing.
+type RejectScore = Callable[[InputError], None]
 
 
 def load_rows(table: Table, reject_score: RejectScore) -> Rows:

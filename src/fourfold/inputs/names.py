@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TypeAlias
 
 from fourfold.errors import InputError
 from fourfold.inputs.roles import ACTUAL, PREDICTED, SCORE, Role
@@ -30,7 +29,7 @@ USUAL_NAMES = {
 _MOST_LISTED = 40
 
 
-Asked: TypeAlias = Mapping[Role, str | None]  # each role's column by name, or None to look for a usual name
+type Asked = Mapping[Role, str | None]  # each role's column by name, or None to look for a usual name
 
 
 class Wildcard(str):

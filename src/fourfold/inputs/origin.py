@@ -1,15 +1,13 @@
 """How to find a call's rows again, and tell whether they are still the same."""
 
-from __future__ import annotations
-
 import os
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from fourfold.errors import InputError
 from fourfold.inputs.request import Request
 from fourfold.inputs.source import Data
 
-Stamp: TypeAlias = tuple[int, int] | None
+type Stamp = tuple[int, int] | None
 
 
 class Origin(NamedTuple):

@@ -1,7 +1,5 @@
 """Reading a file or a frame again: first the columns that were evaluated, then whole rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -60,7 +58,7 @@ class Originals:
             places["file"] = pl.Series([path] * len(positions), dtype=pl.String)
         places["row"] = pl.Series(positions + part.first_number, dtype=pl.Int64)
         names = _distinct([*rows.columns, *places])[rows.width :]
-        return pl.DataFrame([*map(pl.Series.alias, places.values(), names), *rows])
+        return pl.DataFrame([*map(pl.Series.alias, places.values(), names, strict=True), *rows])
 
     def _of_table(
         self, index: int, table: Table, positions: Ints, wanted: Sequence[str] | None

@@ -29,7 +29,8 @@ def widened(numbers: Array, kind: np.dtype[Any]) -> Array:
     if numbers.dtype.kind != "f" or kind.kind != "f" or numbers.dtype.itemsize >= kind.itemsize:
         return numbers.astype(kind, copy=False)
     distinct, places = np.unique(numbers, return_inverse=True)
-    return distinct.astype(str).astype(kind)[places].reshape(numbers.shape)
+    widened: Array = distinct.astype(str).astype(kind)[places]
+    return widened.reshape(numbers.shape)
 
 
 def in_one_type(arrays: Sequence[Array]) -> list[Array]:

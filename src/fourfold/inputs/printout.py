@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from fourfold.arrays import Floats
 from fourfold.errors import InputError
 from fourfold.wording import counted, quote
 
-Side: TypeAlias = Literal["actual", "predicted"]
+type Side = Literal["actual", "predicted"]
 
 MOST_CHARACTERS = 20_000_000
 MOST_CLASSES = 2_000

@@ -1,7 +1,5 @@
 """From the column options of a call to roles."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any

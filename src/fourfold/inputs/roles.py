@@ -1,11 +1,9 @@
 """The part that a column plays."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
-Kind: TypeAlias = Literal[
+type Kind = Literal[
     "actual",
     "predicted",
     "score",

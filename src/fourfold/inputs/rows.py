@@ -1,7 +1,5 @@
 """Rows that are already in memory: separate columns, or the columns of a frame."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from itertools import chain
@@ -21,8 +19,8 @@ from fourfold.inputs.vectors import Block, as_labels, as_numbers, row_at
 from fourfold.wording import quote
 
 BATCH_ROWS = 1 << 16
-Frame = tuple[list[str], Callable[[int], Any]]  # column names, and how to get a column by position
-Wanted = Mapping[Role, Collection[Any]]  # some raw values of each role
+type Frame = tuple[list[str], Callable[[int], Any]]  # column names, and how to get a column by position
+type Wanted = Mapping[Role, Collection[Any]]  # some raw values of each role
 
 
 @dataclass(slots=True)

@@ -3,8 +3,6 @@
 Rows and columns count from 0. The reader of the values reports none of this, so it comes from the file.
 """
 
-from __future__ import annotations
-
 import io
 import posixpath
 import re

@@ -1,7 +1,5 @@
 """Tables that Polars scans, so that their rows need not fit in memory."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -20,7 +18,7 @@ from fourfold.inputs.rows import BATCH_ROWS, Rows, Wanted, title
 from fourfold.inputs.vectors import as_labels, not_single_labels, row_at
 from fourfold.wording import quote
 
-Query = Callable[[pl.LazyFrame], pl.LazyFrame]
+type Query = Callable[[pl.LazyFrame], pl.LazyFrame]
 ROW = "__row__"
 _FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 _FIRST_ROWS = 2000

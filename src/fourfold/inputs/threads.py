@@ -2,12 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import numpy as np
-
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 
 _WORTH_A_THREAD = 1_000_000
 CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
@@ -21,12 +17,16 @@ def is_large(column: object) -> bool:
     return getattr(getattr(column, "dtype", None), "kind", "") not in ("O", "U")
 
 
-def map_large(work: Callable[[Item], Output], items: Sequence[Item], column: object) -> list[Output]:
+def map_large[Item, Output](
+    work: Callable[[Item], Output], items: Sequence[Item], column: object
+) -> list[Output]:
     """`work` on each item, in threads if `column` is long enough to repay the threads."""
     return thread_map(work, items, _WORTH_A_THREAD) if is_large(column) else list(map(work, items))
 
 
-def thread_map(work: Callable[[Item], Output], items: Sequence[Item], numbers: int) -> list[Output]:
+def thread_map[Item, Output](
+    work: Callable[[Item], Output], items: Sequence[Item], numbers: int
+) -> list[Output]:
     """`work` on each item, in threads if it touches enough numbers in all."""
     if numbers < _WORTH_A_THREAD or len(items) < 2 or CORES == 1:
         return [work(item) for item in items]

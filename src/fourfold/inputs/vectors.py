@@ -102,7 +102,7 @@ def _number(value: Any, title: str, row: int) -> float:
         raise not_single_labels(title)
     try:
         return float(value.item() if hasattr(value, "item") else value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{title} must hold numbers, but has {quote(value)} in {row_at(row)}.") from None
 
 
@@ -133,7 +133,7 @@ class Block(NamedTuple):
         try:
             values = np.asarray(table)
             return cls(values if values.dtype.kind in "biuf" else values.astype(float), bfloat16)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError("`score=` must hold numbers, and as many in each row.") from None
 
 

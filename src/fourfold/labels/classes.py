@@ -1,7 +1,5 @@
 """The classes of an evaluation: their names, their order, and which one is positive."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.arrays import Ints
 from fourfold.errors import InputError
 from fourfold.inputs.roles import ACTUAL, CLUSTER, FOLD, STRATA, UNSCORED, Role
 from fourfold.inputs.source import Source
@@ -49,7 +50,7 @@ def classify(
         classes.positive = classes.positions.get(pair[1])
 
     positions, other = classes.positions, len(classes.keys)
-    tables = {}
+    tables: dict[Role, Ints] = {}
     for role, keys in columns.keys.items():
         blank = other if role != ACTUAL and options.missing == "wrong" else LEFT_OUT
         tables[role] = np.array([blank if key is None else positions.get(key, other) for key in keys])

@@ -1,7 +1,7 @@
 """The label columns of a summary while the rules work on them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from fourfold.summaries.summary import Summary
 from fourfold.wording import counted
 
 # Names the first row in which each of some roles holds one of some raw values, while the rows are at hand.
-Locate: TypeAlias = Callable[[Wanted], str | None]
+type Locate = Callable[[Wanted], str | None]
 
 
 class Columns:
@@ -75,7 +75,8 @@ class Columns:
         return found if self.kept is None else found & self.kept
 
     def _cells_with(self, role: Role, keys: Collection[Key]) -> Mask:
-        return np.array([key in keys for key in self._keys(role)], bool)[self.counts.codes[role]]
+        is_wanted: Mask = np.array([key in keys for key in self._keys(role)], bool)
+        return is_wanted[self.counts.codes[role]]
 
     def rows(self, cells: Mask) -> int:
         return int(self.cell_rows[cells].sum())

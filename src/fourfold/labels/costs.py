@@ -1,7 +1,5 @@
 """From `cost=` to the cost of each answer."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from numbers import Real

@@ -1,7 +1,5 @@
 """Free-text answers may quote anything, so a file that is shared holds only their hashes."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """What the input rules made of each raw value. A result keeps it, so the rules never need to run again."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple

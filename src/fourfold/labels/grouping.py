@@ -1,7 +1,5 @@
 """Groups and clusters. Their values are tidied like labels, but no other rule applies to them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,7 +34,8 @@ class Grouping:
     @classmethod
     def of(cls, counts: Summary, dropped: Mask, source: Source) -> Grouping | None:
         """None without `by=`. `dropped` marks the entries that the rules left out."""
-        lookup, names = {}, []
+        lookup: dict[Role, Ints] = {}
+        names = []
         for role, column in counts.vocabularies.items():
             if role.kind == "group":
                 keys = [None if key == BLANK else key for key in keys_of(column.values)]

@@ -1,7 +1,5 @@
 """The rules for `strata=`, `sizes=` and `fold=`."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The input rules on scores. Scores are never flipped, squashed or clipped."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,10 +1,9 @@
 """Declaring metrics, and finding them by name."""
 
-from __future__ import annotations
-
 import inspect
 import math
 import re
+from annotationlib import Format
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -19,9 +18,9 @@ from fourfold.metrics.scales import Scale
 from fourfold.metrics.working import Working
 from fourfold.wording import listing, quote, require_choice, suggestion
 
-Kind = Literal["count", "proportion", "ratio", "area", "smooth", "maximum", "other"]
-Needs = Literal["labels", "costs", "validity", "label_sets", "ranking", "probabilities", "rows"]
-Formula = Callable[..., Any]
+type Kind = Literal["count", "proportion", "ratio", "area", "smooth", "maximum", "other"]
+type Needs = Literal["labels", "costs", "validity", "label_sets", "ranking", "probabilities", "rows"]
+type Formula = Callable[..., Any]
 
 _NO_INTERVAL_FOR_COUNTS = "A raw count describes this sample and estimates nothing."
 
@@ -151,12 +150,14 @@ def metric(
         after_result: The result after which the metric says what to believe, by Bayes' rule.
     """
     require_choice("better", better, ("higher", "lower"))
-    require_choice("kind", kind, get_args(Kind))
-    require_choice("needs", needs, get_args(Needs))
+    require_choice("kind", kind, get_args(Kind.__value__))
+    require_choice("needs", needs, get_args(Needs.__value__))
 
     def declare(function: Formula) -> Metric:
         own_name = name or function.__name__
-        _, *parameters = inspect.signature(function).parameters.values()
+        # A formula's annotations may name types that are imported only for a type checker.
+        signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
+        _, *parameters = signature.parameters.values()
         if any(parameter.default is parameter.empty for parameter in parameters):
             raise InputError(f"Each option of the metric {quote(own_name)} needs a default value.")
         declared = Metric(

@@ -1,7 +1,5 @@
 """What the formulas on whole rows of scores see."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What a formula sees: the four outcomes of each class, for one matrix or for many at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -73,7 +71,8 @@ class Outcomes:
         """From matrices shaped (..., actual, predicted)."""
         dense = np.asarray(matrices, float)
         size = dense.shape[-1]
-        cells = Cells(*np.divmod(np.arange(size * size), size), dense.reshape(*dense.shape[:-2], -1))
+        actual, predicted = np.divmod(np.arange(size * size), size)
+        cells = Cells(actual, predicted, dense.reshape(*dense.shape[:-2], -1))
         return cls.from_cells(cells, size, float(dense.sum(axis=(-2, -1)).mean()))
 
     @classmethod

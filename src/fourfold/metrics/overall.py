@@ -206,7 +206,8 @@ def cost(c: Outcomes) -> Floats:
     if c.costs is None:
         raise UndefinedError("No costs were given. Set `cost=`.")
     cells = c.cells()
-    return cells.weight @ c.costs.of(cells.actual, cells.predicted) / c.n
+    per_row: Floats = cells.weight @ c.costs.of(cells.actual, cells.predicted) / c.n
+    return per_row
 
 
 def _pooled_disagreement(c: Outcomes) -> Floats:

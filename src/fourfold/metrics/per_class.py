@@ -13,7 +13,7 @@ from fourfold.metrics.outcomes import Outcomes
 from fourfold.metrics.scales import Scale
 from fourfold.wording import quote
 
-Share = tuple[Floats, Floats]  # the part and the whole
+type Share = tuple[Floats, Floats]  # the part and the whole
 
 FAWCETT = "Fawcett (2006), An introduction to ROC analysis"
 POWERS = "Powers (2011), Evaluation: from precision, recall and F-measure to ROC"

@@ -40,7 +40,8 @@ def _mean_shortfall(limit: Any, before: Floats, after: Floats) -> Floats:
     """The mean of max(limit - x, 0) as x runs evenly from `before` to `after`."""
     near, far = np.maximum(limit - before, 0), np.maximum(limit - after, 0)
     inside = np.where(far > 0, 1, near / (after - before))
-    return np.where(near > 0, np.minimum(inside, 1) * (near + far) / 2, 0)
+    shortfall: Floats = np.where(near > 0, np.minimum(inside, 1) * (near + far) / 2, 0)
+    return shortfall
 
 
 def _over_positives(numerator: str) -> Callable[..., Working]:

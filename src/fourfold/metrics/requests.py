@@ -62,7 +62,7 @@ class Condition:
     in_percent: bool  # whether the limit was written with a percent sign, or in points
 
     @classmethod
-    def parse(cls, text: str, averages: Collection[str] = AVERAGES) -> "Condition":
+    def parse(cls, text: str, averages: Collection[str] = AVERAGES) -> Condition:
         spelled = str(text).replace("\u2265", ">=").replace("\u2264", "<=")
         match = _CONDITION.fullmatch(spelled) if len(spelled) <= _LONGEST else None
         if match is None:

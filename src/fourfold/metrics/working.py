@@ -1,7 +1,5 @@
 """A formula with one result's numbers in it, as an explanation shows it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """What is known about one option."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace

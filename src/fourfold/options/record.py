@@ -1,7 +1,5 @@
 """Every option, declared once. Saving, adding, reproducing, the commands and the local page read this."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, fields

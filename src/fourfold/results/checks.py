@@ -1,7 +1,5 @@
 """Release gates: conditions on metrics, which pass or fail."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass

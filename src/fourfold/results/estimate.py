@@ -1,7 +1,5 @@
 """One value of a metric, with an interval that waits until it is read."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """All that can be said about one metric: from its declaration, and from one result's numbers."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace

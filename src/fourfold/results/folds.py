@@ -1,7 +1,5 @@
 """A metric over the folds of a cross-validation."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any

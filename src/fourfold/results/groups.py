@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from fourfold.analysis.answer import Answer
 from fourfold.analysis.gaps import GroupDifferences
@@ -22,10 +22,8 @@ from fourfold.tasks import task_named
 if TYPE_CHECKING:
     import polars as pl
 
-Part = TypeVar("Part")
 
-
-class Groups(GroupDifferences, Mapping[Any, Part]):
+class Groups[Part](GroupDifferences, Mapping[Any, Part]):
     """Each group's result, with the classes and the threshold of the whole. Empty without `by=`."""
 
     def __init__(self, analysis: Analysis, result_of: Callable[[Analysis], Part]) -> None:

@@ -1,7 +1,5 @@
 """What views need to know of an evaluation besides its numbers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

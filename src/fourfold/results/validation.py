@@ -1,7 +1,5 @@
 """The result of validating an estimator without a test set."""
 
-from __future__ import annotations
-
 import math
 
 from fourfold.analysis.refitted import RefittedPredictions, Scheme

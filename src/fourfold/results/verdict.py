@@ -1,7 +1,5 @@
 """Is it any good? The model against the best that can be done without looking at a row."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +12,7 @@ from fourfold.labels.costs import best_constant
 from fourfold.results.estimate import Estimate
 from fourfold.results.seam import views
 
-Outcome = Literal["better", "unclear", "untested", "no better"]
+type Outcome = Literal["better", "unclear", "untested", "no better"]
 
 
 class ClassShare(NamedTuple):

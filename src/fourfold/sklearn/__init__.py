@@ -1,4 +1,4 @@
-"""scikit-learn 1.9's classification metrics, with its signatures and conventions, on Fourfold's counting.
+"""scikit-learn 1.10's classification metrics, with its signatures and conventions, on Fourfold's counting.
 
 Labels are taken exactly as given, and scikit-learn need not be installed. See docs/migrating.md.
 """

@@ -22,7 +22,7 @@ from fourfold.sklearn.reading import Indicators, Label, Labels, read_numbers, re
 from fourfold.summaries.ranking import Ranking, Side
 from fourfold.summaries.sorting import sort
 
-Area = Callable[[Ranking], float]
+type Area = Callable[[Ranking], float]
 
 _AVERAGES = ("micro", "macro", "weighted", "samples", None)
 _SUM_TOLERANCE = 1e-5 + 1e-8

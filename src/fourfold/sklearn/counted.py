@@ -1,7 +1,5 @@
 """Actual against predicted, counted once: as cells for one class a row, or label by label for many."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
@@ -144,7 +142,7 @@ class MultiLabel:
         return _row_counts(self.actual != self.predicted)
 
 
-Counted = SingleLabel | MultiLabel
+type Counted = SingleLabel | MultiLabel
 
 
 def count(y_true: Any, y_pred: Any, sample_weight: Any) -> Counted:

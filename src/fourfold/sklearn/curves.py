@@ -12,7 +12,7 @@ from fourfold.sklearn.reading import Label, Labels, read_labels, read_numbers, r
 from fourfold.summaries.ranking import Ranking, Side
 from fourfold.wording import listing
 
-Curve = tuple[Floats, Floats, Array]
+type Curve = tuple[Floats, Floats, Array]
 
 
 def roc_curve(

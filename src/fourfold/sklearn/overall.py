@@ -21,7 +21,7 @@ from fourfold.sklearn.problems import (
 )
 from fourfold.sklearn.reading import is_vector, mean_of_rows, read_listed, read_weights
 
-Totals = tuple[float, float]
+type Totals = tuple[float, float]
 
 _SETTLE = "`replace_undefined_by=` sets what is returned."
 

@@ -48,13 +48,13 @@ class Averaging:
     @classmethod
     def of(
         cls, counted: Counted, labels: list[Any] | None, average: str | None, zero_division: Any
-    ) -> "Averaging":
+    ) -> Averaging:
         if average == "samples":
             return cls(outcomes_by_row(counted, labels), average, counted.weights, zero_division)
         return cls.over(counted.outcomes(labels), average, zero_division)
 
     @classmethod
-    def over(cls, c: Outcomes, average: str | None, zero_division: Any) -> "Averaging":
+    def over(cls, c: Outcomes, average: str | None, zero_division: Any) -> Averaging:
         if average == "micro":
             everywhere = replace(c, averaged=np.ones(len(c.tp), bool))
             return cls(pooled(everywhere), average, None, zero_division)

@@ -1,7 +1,5 @@
 """Arguments as scikit-learn reads them: labels, indicator matrices, scores and weights."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,7 +18,7 @@ from fourfold.sklearn.problems import require
 from fourfold.summaries.keys import sum_cells
 from fourfold.wording import listing, quote
 
-Label = int | float | bool | str
+type Label = int | float | bool | str
 
 
 @dataclass

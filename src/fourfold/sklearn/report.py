@@ -15,7 +15,7 @@ from fourfold.sklearn.reading import read_listed
 _COLUMNS = ("precision", "recall", "f1-score", "support")
 _CELL = 9
 
-Row = tuple[str, list[Any]]
+type Row = tuple[str, list[Any]]
 
 
 def classification_report(

@@ -3,8 +3,6 @@
 Every version of the format must open in every later release. Nothing in a file is ever run.
 """
 
-from __future__ import annotations
-
 import io
 import json
 import re
@@ -102,7 +100,7 @@ def _role_named(name: str) -> Role:
     if name == "column":
         return MARGIN
     match = _ROLE.fullmatch(name)
-    if match is None or (kind := match[1] or match[3]) not in get_args(Kind):
+    if match is None or (kind := match[1] or match[3]) not in get_args(Kind.__value__):
         raise ValueError(f"There is no role {name}.")
     number, column = (None if digits is None else int(digits) for digits in (match[2] or match[4], match[5]))
     return Role("group", column=number) if kind == "group" else Role(cast(Kind, kind), number, column)

@@ -1,7 +1,5 @@
 """Bins: scores rounded down to fewer binary digits, which keeps their order and bounds their number."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Summaries by group-bys that DuckDB, Dask or Spark runs. No query brings back more than the limit."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from functools import reduce

@@ -10,8 +10,8 @@ from fourfold.arrays import Array, Ints
 from fourfold.inputs.coded import BLOCK
 from fourfold.inputs.threads import CORES, is_large, map_large
 
-Amounts = Sequence[Array | None]
-Expand = Callable[[Amounts], Amounts]
+type Amounts = Sequence[Array | None]
+type Expand = Callable[[Amounts], Amounts]
 
 _DENSE_CELLS = 1 << 12  # a table this small is always counted whole; a larger one only if the rows fill it
 

@@ -5,8 +5,6 @@ Such a summary has a single score, and holds every row once for each column: tha
 scores, from which its answer follows exactly. How the columns vary together is not kept.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple

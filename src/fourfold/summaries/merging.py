@@ -1,7 +1,5 @@
 """Adding summaries up as they come, in bounded memory."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace

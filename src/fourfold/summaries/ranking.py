@@ -1,7 +1,5 @@
 """Ranking: the sorted scores of one class and of the rest. Everything about thresholds follows from it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal

@@ -1,7 +1,5 @@
 """The summary: all that is kept of the rows. Summaries of different rows can be added."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """What a task declares. As it stands here, it is the plain one: rows that have one class each."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from fourfold.analysis.notes import notes_on

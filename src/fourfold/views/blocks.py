@@ -34,7 +34,7 @@ class Table:
         return sum(self.widths()) + GAP * (len(self.header) - 1)
 
 
-Block = Paragraph | Bullets | Table
+type Block = Paragraph | Bullets | Table
 
 
 def shorten(text: str, width: int) -> str:

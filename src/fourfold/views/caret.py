@@ -21,7 +21,7 @@ _WIDTH = 80
 _DIGITS = 4
 _TABLE_DIGITS = 7
 
-Value = float | None  # R prints None as NA, and keeps it apart from NaN
+type Value = float | None  # R prints None as NA, and keeps it apart from NaN
 
 
 def caret_report(result: Evaluation) -> str:

@@ -1,7 +1,5 @@
 """What the report on one model says."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -41,7 +41,7 @@ def latex(blocks: Sequence[Block]) -> str:
         floats[-1].append(_block(block))
         used += _lines(block)
     captions = [_escape(caption), *["Continued."] * (len(floats) - 1)]
-    text = "\n\n".join(map(_float, captions, floats))
+    text = "\n\n".join(map(_float, captions, floats, strict=True))
     engine = "" if text.isascii() else ", and an engine and fonts for all its characters"
     return f"% Needs \\usepackage{{booktabs}}{engine}.\n{text}"
 

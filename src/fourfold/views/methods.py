@@ -1,7 +1,5 @@
 """A paragraph for a paper's methods section."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 

@@ -1,7 +1,5 @@
 """The report protocol: what each kind of result gives to the writers of the formats."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain

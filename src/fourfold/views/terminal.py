@@ -1,7 +1,5 @@
 """Reports as lines of fixed-width text."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterable, Iterator
 
@@ -9,7 +7,7 @@ from rich.cells import cell_len
 
 from fourfold.views.blocks import GAP, Block, Bullets, Paragraph, Table, shorten
 
-Line = list[tuple[str, str]]  # pieces of text with their styles; never markup, so labels stay text
+type Line = list[tuple[str, str]]  # pieces of text with their styles; never markup, so labels stay text
 
 _NARROWEST_NAME = 12
 

@@ -1,7 +1,5 @@
 """From what was typed or uploaded to a report, through the functions that Python users call."""
 
-from __future__ import annotations
-
 import csv
 import io
 import os

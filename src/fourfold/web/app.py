@@ -1,7 +1,5 @@
 """The server. It holds no state: each request brings all its data, and its copy ends with it."""
 
-from __future__ import annotations
-
 import socket
 import tempfile
 from collections.abc import Callable

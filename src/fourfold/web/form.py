@@ -1,7 +1,5 @@
 """The page's fields, and mistakes that belong beside one of them."""
 
-from __future__ import annotations
-
 import inspect
 import math
 import re

@@ -1,7 +1,5 @@
 """Fit copies of an estimator, and collect what they say about rows. Only this module needs scikit-learn."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 

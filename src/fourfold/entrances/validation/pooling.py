@@ -1,7 +1,5 @@
 """Many models' predictions as one set of entries, in which each row's predictions add up to one row."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Which rows train each model, and which judge it. A cluster is never on both sides."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple

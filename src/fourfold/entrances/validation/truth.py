@@ -1,7 +1,5 @@
 """The training rows' classes and clusters, after the label rules."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

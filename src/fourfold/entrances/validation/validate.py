@@ -1,7 +1,5 @@
 """The entrance: from an estimator and its training rows to an evaluation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain

@@ -73,7 +73,7 @@ def _names_rows(names: list[str]) -> bool:
 def _bare(matrix: Any) -> Floats:
     try:
         cells = np.array(matrix.toarray() if hasattr(matrix, "toarray") else from_tensor(matrix), float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError("A matrix is rows of numbers, each as long as there are rows.") from None
     if cells.ndim != 2 or not cells.size:
         raise InputError(f"A matrix has rows and columns of numbers, and this has the shape {cells.shape}.")

@@ -4,8 +4,6 @@ The summary has an entry for each label of each row, with the row as its `UNIT`.
 actual or its predicted value, and the other is blank: only the rules can tell which labels are the same.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from fourfold.analysis.notes import notes_on_clusters

@@ -1,7 +1,5 @@
 """Estimates for rows with several labels. A row's errors come together, so the whole row is the unit."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal

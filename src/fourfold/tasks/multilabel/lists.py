@@ -1,7 +1,5 @@
 """A column in which each row has any number of labels: lists, or an indicator matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -48,7 +46,7 @@ class LabelLists:
     def flag_width(self) -> int:
         """If every list is as long as the others and holds only 0 and 1, as a matrix's rows do, how long."""
         lengths = self.lengths if self.missing is None else self.lengths[~self.missing]
-        if self.is_matrix or not len(lengths) or lengths.min() < max(lengths.max(), 2):
+        if self.is_matrix or not len(lengths) or lengths.min() < max(int(lengths.max()), 2):
             return 0
         return int(lengths[0]) if all(flag(value) >= 0 for value in self.items.used().values) else 0
 
@@ -141,7 +139,7 @@ def _of_dense(matrix: Array, title: str) -> LabelLists:
         ones = block if block.dtype == bool else block == 1
         row, code = np.divmod(np.flatnonzero(ones).astype(np.int32), np.int32(width))
         if block is not ones and np.count_nonzero(block != 0) > len(code):
-            at = tuple(np.argwhere((block != 0) & ~ones)[0])
+            at = tuple(np.argwhere((block != 0) & ~ones)[0].tolist())
             raise _not_a_flag(title, block[at].item(), f"{row_at(start + at[0])}, column {at[1]:,}")
         lengths[start : start + step] = np.bincount(row, minlength=len(block))
         codes.append(code)

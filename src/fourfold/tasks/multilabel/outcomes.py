@@ -1,7 +1,5 @@
 """Rows with several labels each, as one sparse matrix of what became of each label in each row."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple

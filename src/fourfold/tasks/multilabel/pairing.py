@@ -1,7 +1,5 @@
 """Two models on the same rows, each of which has several labels."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -90,5 +88,5 @@ def _have_same_rows(first: LabelSetPredictions, second: LabelSetPredictions) -> 
         ]
 
     return first.entries.codes.keys() == second.entries.codes.keys() and all(
-        map(np.array_equal, truth(first), truth(second))
+        map(np.array_equal, truth(first), truth(second), strict=True)
     )

@@ -1,7 +1,5 @@
 """What can be asked of rows that have several labels each, and which estimator answers it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property

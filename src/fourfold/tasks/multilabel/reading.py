@@ -1,7 +1,5 @@
 """The actual and the predicted labels of each row, from columns, a frame or files."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any

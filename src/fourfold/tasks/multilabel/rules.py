@@ -1,7 +1,5 @@
 """The input rules, for rows that have several labels each."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np

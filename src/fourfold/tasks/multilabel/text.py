@@ -1,7 +1,5 @@
 """Lists of labels in text: `cat;dog`, or a list as JSON, Python, NumPy or PostgreSQL writes it."""
 
-from __future__ import annotations
-
 import ast
 import json
 import re
@@ -87,7 +85,7 @@ def _parsed(cell: str, title: str) -> list[Any]:
     while (match := _ITEM.match(inner, at)) and "..." not in (match[2] or "").split():
         try:
             items.append(match[2] or _unquoted(match[1]))
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             break
         at = match.end()
     if at < len(inner):

@@ -1,7 +1,5 @@
 """What all figures share: the axes, the colours, the legend and the caption."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from numbers import Integral
 from typing import Any

@@ -1,7 +1,5 @@
 """Curves of one rate against another, over all thresholds."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,14 +1,14 @@
 """The kinds of figure, and what each needs of a result."""
 
 from collections.abc import Mapping
-from typing import TypeAlias, cast
+from typing import cast
 
 from fourfold.errors import InputError
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.result import Result
 from fourfold.wording import listing, quote, suggestion
 
-Models: TypeAlias = dict[str, Evaluation]  # a lone model is named ""
+type Models = dict[str, Evaluation]  # a lone model is named ""
 
 _OF_ANSWERS = ("matrix", "confusions")
 _OF_PROBABILITIES = ("calibration", "decision")

@@ -1,7 +1,5 @@
 """The confusion matrix: right answers in blue and errors in red, by their share of the actual class."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -241,7 +239,8 @@ class _Grid:
     def _colours(self, row: Ints, column: Ints) -> Floats:
         """By the square root, so that an error of a few percent shows."""
         depth = np.sqrt(self.shares[row, column])
-        return np.where((row // self.models == column)[:, None], _RIGHT(depth), _WRONG(depth))
+        colours: Floats = np.where((row // self.models == column)[:, None], _RIGHT(depth), _WRONG(depth))
+        return colours
 
 
 def _swatch(shade: Floats) -> Patch:

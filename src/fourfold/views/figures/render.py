@@ -1,7 +1,5 @@
 """From a kind of figure to axes, or to the bytes of a file."""
 
-from __future__ import annotations
-
 import inspect
 import io
 import threading

@@ -1,7 +1,5 @@
 """Figures with a row for each metric, group or confusion, and its numbers written beside it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

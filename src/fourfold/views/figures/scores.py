@@ -1,7 +1,5 @@
 """Figures that have the score, or a threshold on it, along the bottom."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -113,7 +111,7 @@ def scores(canvas: Canvas, models: Models, label: Any = None, bins: int | None =
             )
             steps = ax.stairs(heights, edges, fill=True, **look)
             if not each.name:
-                canvas.key(steps, f"{side.capitalize()} ({amount(curve[side].sum())})")
+                canvas.key(steps, f"{side.capitalize()} ({amount(float(curve[side].sum()))})")
         if each.name:
             canvas.key(steps, each.name)
     ax.axhline(0, color=GREY, linewidth=0.8)

@@ -1,7 +1,5 @@
 """The lines of a figure of scores: one for each model, or for each of a few classes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -74,7 +74,7 @@ def _fallbacks(usual: str, characters: frozenset[str]) -> tuple[list[str], froze
             break
         try:
             still = _not_in(font.fname, lacking)
-        except (OSError, RuntimeError):  # Matplotlib's list outlives fonts that have been removed
+        except OSError, RuntimeError:  # Matplotlib's list outlives fonts that have been removed
             continue
         if still != lacking:
             lacking, found = still, [*found, font.name]

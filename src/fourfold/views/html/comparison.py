@@ -1,7 +1,5 @@
 """The page on several models."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

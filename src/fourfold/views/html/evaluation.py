@@ -1,7 +1,5 @@
 """The page on one model."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The matrix that a reader explores: whole if it is small, and otherwise a few classes at a time."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """Tables of metrics, in which each number opens its formula."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable, Sequence

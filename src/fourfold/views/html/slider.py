@@ -1,7 +1,5 @@
 """The stops of the threshold slider, each with every number that the page shows there."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from itertools import pairwise

@@ -20,7 +20,7 @@ ON_LABELS = {
     "recall_score": MACRO,
     "f1_score": MACRO,
     "fbeta_score": {"beta": 2, **MACRO},
-    "precision_recall_fscore_support": {},
+    "precision_recall_fscore_support": {"average": None},
     "jaccard_score": MACRO,
     "matthews_corrcoef": {},
     "cohen_kappa_score": {},

@@ -200,6 +200,17 @@ def test_a_declared_metric_gets_intervals(monkeypatch):
     assert (own.value, own.low, own.high) == pytest.approx((usual.value, usual.low, usual.high))
 
 
+def test_a_declared_metric_may_have_annotations_that_only_a_type_checker_can_read(monkeypatch):
+    monkeypatch.setattr("fourfold.metrics.catalogue.CATALOGUE", dict(CATALOGUE))
+    monkeypatch.setattr("fourfold.metrics.catalogue._BY_ALIAS", dict(catalogue._BY_ALIAS))
+
+    @ff.metric(per_class=True, bounds=(0, 1), better="higher")
+    def recall_again(c: NotImported):  # noqa: F821
+        return c.tp / (c.tp + c.fn)
+
+    assert table()["recall_again"].value == table()["recall"].value
+
+
 def test_results_survive_pickling():
     result = table(cost={"fn": 7, "fp": 2}, prevalence=0.1)
     text = str(result)

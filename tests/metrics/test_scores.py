@@ -156,7 +156,8 @@ def test_calibration_and_net_benefit():
     result = ff.evaluate(actual=actual, score=score)
     curve = result.curve("calibration")
     np.testing.assert_allclose(
-        curve["observed", "predicted"], np.transpose(calibration_curve(actual, score, n_bins=10))
+        curve["observed", "predicted"],
+        np.transpose(calibration_curve(actual, score, n_bins=10, strategy="uniform")),
     )
     gap = (curve["count"] * (curve["observed"] - curve["predicted"]).abs()).sum() / 400
     assert result["calibration_error"].value == pytest.approx(gap)

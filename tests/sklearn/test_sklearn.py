@@ -266,7 +266,6 @@ def test_negative_weights(name):
         ([0, 1], [0.2, 0.9]),
         ([0, np.nan], [0, 1]),
         ([0, np.inf], [0, 1]),
-        ([0, None], [0, 1]),
         ([0, 1j], [0, 1]),
         (["a", None], ["a", "b"]),
         ([b"a", b"b"], [b"a", b"b"]),
@@ -285,6 +284,12 @@ def test_negative_weights(name):
 )
 def test_bad_labels_raise_the_same_kind_of_error(name, actual, predicted):
     assert agree(name, actual, predicted) is None
+
+
+@pytest.mark.parametrize("name", ["accuracy_score", "confusion_matrix", "f1_score", "classification_report"])
+def test_none_among_numbers_is_a_value_error(name):
+    with pytest.raises(ValueError, match="objects that are not text"):
+        getattr(drop_in, name)([0, None], [0, 1])
 
 
 @pytest.mark.parametrize("name", [*CURVES, *AREAS, *LOSSES, "top_k_accuracy_score"])

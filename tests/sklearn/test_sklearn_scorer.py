@@ -84,11 +84,11 @@ def test_a_weighted_search_in_worker_processes_picks_the_same_model():
     weights = np.random.default_rng(0).random(len(X))
     scoring = {"ours": scorer("recall"), "theirs": "recall"}
     search = GridSearchCV(
-        LogisticRegression(), {"C": [0.01, 1]}, scoring=scoring, refit="ours", cv=2, n_jobs=2
+        LogisticRegression(), {"alpha": [100, 1]}, scoring=scoring, refit="ours", cv=2, n_jobs=2
     )
     results = search.fit(X, TWO, sample_weight=weights).cv_results_
     np.testing.assert_allclose(results["mean_test_ours"], results["mean_test_theirs"])
-    assert search.best_params_ == {"C": 1}
+    assert search.best_params_ == {"alpha": 1}
 
 
 def test_a_metric_declared_in_a_script_reaches_the_workers_and_can_be_saved():
@@ -149,7 +149,7 @@ def test_routed_weights_reach_the_scorer(alias):
 def test_routed_weights_that_nobody_asked_for_are_not_dropped():
     with config_context(enable_metadata_routing=True):
         search = GridSearchCV(
-            LogisticRegression().set_fit_request(sample_weight=True), {"C": [1]}, scoring=scorer("f1")
+            LogisticRegression().set_fit_request(sample_weight=True), {"alpha": [1]}, scoring=scorer("f1")
         )
         with pytest.raises(UnsetMetadataPassedError, match="set_score_request"):
             search.fit(X, TWO, sample_weight=np.ones(len(X)))

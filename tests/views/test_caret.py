@@ -49,7 +49,7 @@ def test_many_classes():
     header, *lines = report.partition("Statistics by Class:\n\n")[2].splitlines()
     table = {name: [*map(float, values)] for name, *values in (line.rsplit(None, 3) for line in lines)}
     assert (re.findall(r"Class: (\d)", header), list(table)) == (["0", "1", "2"], BY_CLASS)
-    expected = metrics.precision_recall_fscore_support(*rows_of(matrix, range(3)).values())[:3]
+    expected = metrics.precision_recall_fscore_support(*rows_of(matrix, range(3)).values(), average=None)[:3]
     np.testing.assert_allclose([table[name] for name in ("Precision", "Recall", "F1")], expected, atol=5e-5)
 
 

@@ -137,12 +137,18 @@ def precision_recall_fscore_support(
     beta: float = 1.0,
     labels: Any = None,
     pos_label: Label | None = 1,
-    average: str | None = None,
+    average: str | None = "warn",
     warn_for: Collection[str] = ("precision", "recall", "f-score"),
     sample_weight: Any = None,
     zero_division: str | float = "warn",
 ) -> tuple[Any, Any, Any, Any]:
     """Four arrays with a value for each class, or with an `average` three floats and None."""
+    if average == "warn":
+        warn(
+            'Pass `average=`: its default, None, becomes "binary" in scikit-learn 1.12.',
+            FutureWarning,
+        )
+        average = None
     _require_beta(beta)
     require(isinstance(warn_for, list | tuple | set), "warn_for", warn_for, "a list, a tuple or a set")
     counted, averaging = _prepare(y_true, y_pred, labels, pos_label, average, sample_weight, zero_division)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
 from enum import Enum
+from itertools import takewhile
 from numbers import Number
 from typing import Any
 
@@ -35,6 +36,12 @@ def tidy(text: str) -> str:
         return text.strip(" \t\r\n\f\v\0")
     narrowed = _WIDTH_FORMS.sub(lambda run: unicodedata.normalize("NFKC", run[0]), _PADDING.sub("", text))
     return unicodedata.normalize("NFC", narrowed)
+
+
+def shared_start(texts: Iterable[str]) -> str:
+    """The longest text that all of these begin with."""
+    places = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in places)
 
 
 def plain(value: Any) -> Any:

@@ -1,6 +1,5 @@
 """The classes of an evaluation: their names, their order, and which one is positive."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.labels.digests import Digest
-from fourfold.spelling import Key, answer_pair, caseless, key_as_typed, key_of, keys_of
+from fourfold.spelling import Key, answer_pair, caseless, key_as_typed, key_of, keys_of, shared_start
 from fourfold.wording import listing, quote
 
 _MOST_LISTED = 20
@@ -63,7 +62,7 @@ class Classes:
         """Score columns' names without what they all start with, such as p_, unless they are classes."""
         if any(self.find(name) is not None for name in names):
             return list(names)
-        shared = re.sub(r"[^\W_]*$", "", os.path.commonprefix(list(names)))  # noqa: RUF071
+        shared = re.sub(r"[^\W_]*$", "", shared_start(names))
         return [name[len(shared) :] for name in names]
 
     @cached_property

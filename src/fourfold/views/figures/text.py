@@ -1,6 +1,5 @@
 """Users' text in a figure: never taken for mathematics, never too long, and in a font that has it."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
@@ -11,6 +10,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from rich.cells import cell_len, set_cell_size
 
+from fourfold.spelling import shared_start
 from fourfold.views.blocks import shorten
 from fourfold.views.numbers import visible
 
@@ -25,7 +25,7 @@ def names(labels: Iterable[Any], width: int = LONGEST_NAME) -> list[str]:
         alike.setdefault(shorten(text, width), []).append(text)
     shown = {text: short for short, texts in alike.items() for text in texts}
     for texts in (texts for texts in alike.values() if len(set(texts)) > 1):
-        shared = len(os.path.commonprefix(texts))  # noqa: RUF071
+        shared = len(shared_start(texts))
         start = max(texts[0].rfind(" ", 0, max(shared - 1, 0)) + 1, shared - width // 3)
         for text in texts:
             kept = f"{text[: width // 4]}...{text[start:]}"

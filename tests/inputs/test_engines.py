@@ -166,6 +166,25 @@ def test_several_score_columns_in_bins(put, call, fetched):
             assert abs(found.value - true.metric(name, average=average).value) <= found.error_bound + 1e-12
 
 
+def test_items_of_lists(put):
+    output = [[{"label": "a", "score": 0.75}, {"label": "b", "score": 0.25}], [], None]
+    output += [[{"label": "b", "score": 0.5}]]
+    rows = pl.DataFrame({"actual": list("aabb"), "output": output})
+    if put.engine == "dask":
+        table = dd.from_pandas(rows.to_pandas(use_pyarrow_extension_array=True))
+        with pytest.raises(ff.InputError, match=r"in Dask\. Put the item in a column"):
+            ff.evaluate(table, predicted="output.0.label")
+        return
+    table = put(rows)
+    assert ff.evaluate(table, predicted="output.0.label", missing="wrong")["accuracy"].value == 0.5
+    second = ff.evaluate(table, score="output.1.score", positive="b", labels=["a", "b"], missing="drop")
+    assert (second.rows.used, second["brier"].value) == (1, 0.25**2)
+    with pytest.raises(ff.InputError, match=r'`predicted="output\.0\.label"`'):
+        ff.evaluate(table, predicted="output")
+    with pytest.raises(ff.InputError, match=r"every class|each class's score in a column"):
+        ff.evaluate(table, score="output")
+
+
 def test_duckdb_types():
     table = duckdb.sql(
         """SELECT a::ENUM('low', 'mid', 'high') AS actual, {'class': p} AS output, s::DECIMAL(2, 1) AS score,

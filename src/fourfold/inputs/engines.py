@@ -6,12 +6,15 @@ from typing import Any
 import narwhals as nw
 
 from fourfold.errors import InputError
+from fourfold.inputs.list_items import Item, holds_lists, items_asked
 from fourfold.inputs.names import Asked, choose_columns
 from fourfold.inputs.roles import AMOUNTS, Role
 from fourfold.inputs.rows import Wanted, as_frame, title
-from fourfold.inputs.vectors import not_single_labels
+from fourfold.inputs.shapes import shape_of_type
+from fourfold.wording import quote
 
 Lazy = nw.LazyFrame[Any]
+type Field = tuple[str, nw.Expr, Any]  # a name, its cells and their type
 
 
 class Engine:
@@ -29,6 +32,8 @@ class Engine:
             for own, (number, kind) in zip(native.columns, frame.collect_schema().items(), strict=True)
             for field in _fields(str(own), nw.col(number), kind)
         ]
+        items = items_asked([f[0] for f in fields], asked, lambda at: shape_of_type(fields[at][2]))
+        fields += [self._item(fields[item.column], item) for item in items]
         chosen = {role: fields[at] for role, at in choose_columns([f[0] for f in fields], asked).items()}
         self.columns = {role: own for role, (own, _, _) in chosen.items()}
         self.label_roles = [role for role in chosen if not role.holds_numbers]
@@ -52,10 +57,25 @@ class Engine:
             f"This needs the rows themselves, which stay in {self.name}. Select or join them there."
         )
 
+    def _item(self, field: Field, item: Item) -> Field:
+        own, cell, kind = field
+        if item.classes or self.name == "Dask":  # whose lists fail where one is too short
+            wanted = "each class's score" if item.classes else "the item"
+            raise InputError(
+                f"Column {quote(own)} holds lists, which cannot be read like this in {self.name}. Put "
+                f"{wanted} in a column of its own there, or save the table as Parquet and pass the file."
+            )
+        for step in item.steps:
+            if isinstance(step, int):  # Spark fails on a position beyond the end
+                cell, kind = nw.when(cell.list.len() > step).then(cell.list.get(step)), kind.inner
+            else:
+                cell, kind = cell.struct.field(step), kind.to_schema()[step]
+        return item.name, cell, kind
+
     def _typed(self, role: Role, cell: nw.Expr, kind: nw.dtypes.DType) -> nw.Expr:
+        if kind.is_nested():
+            raise holds_lists(role, self.columns[role], shape_of_type(kind))
         if not role.holds_numbers:
-            if kind.is_nested():
-                raise not_single_labels(title(role, self.columns))
             return cell
         if role in self.score_roles and (kind.is_float() or kind in (nw.Int32, nw.Int64)):
             return cell
@@ -102,7 +122,7 @@ def _without_collations(engine: str, native: Any, names: list[str]) -> Any:
     return native
 
 
-def _fields(name: str, cell: nw.Expr, kind: Any) -> Iterator[tuple[str, nw.Expr, nw.dtypes.DType]]:
+def _fields(name: str, cell: nw.Expr, kind: Any) -> Iterator[Field]:
     """A column, or the fields inside it, named as `output.intent`."""
     if not isinstance(kind, nw.Struct):
         yield name, cell, kind

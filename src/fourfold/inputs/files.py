@@ -18,6 +18,7 @@ from fourfold.errors import InputError
 from fourfold.inputs.coded import MAX_CLASSES
 from fourfold.inputs.delimited import Delimited
 from fourfold.inputs.folders import parquet_files, partition_values
+from fourfold.inputs.list_items import with_first_items
 from fourfold.inputs.names import Asked, plain_name
 from fourfold.inputs.preview import Preview
 from fourfold.inputs.spool import Spool
@@ -91,7 +92,10 @@ class Files:
             return part
 
     def preview(self, index: int = 0, rows: int = 5) -> Preview:
-        """A file's sheets, columns and first rows."""
+        """A file's sheets, columns and first rows. The first items of lists are columns too."""
+        return with_first_items(self._preview(index, rows))
+
+    def _preview(self, index: int, rows: int) -> Preview:
         with self.reading(index) as (spool, form):
             if form == "workbook":
                 from fourfold.inputs.workbook import preview_workbook

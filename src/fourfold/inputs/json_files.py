@@ -3,21 +3,23 @@
 import glob
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, zip_longest
+from functools import partial
+from itertools import batched, islice, zip_longest
 from typing import Any
 
 import polars as pl
 
 from fourfold.errors import InputError
+from fourfold.inputs.list_items import holds_lists, names_to_choose_from
 from fourfold.inputs.names import USUAL_NAMES, Asked, choose_columns, plain_name, usual_names
 from fourfold.inputs.preview import Preview
 from fourfold.inputs.roles import Role
-from fourfold.inputs.rows import Frame, field_at, field_paths, from_records, title
+from fourfold.inputs.rows import Frame, add_items, field_paths, from_records, items_of_frame, with_items
+from fourfold.inputs.shapes import shape_of_values, values_at
 from fourfold.inputs.spool import Spool
 from fourfold.inputs.table import Query, Table
-from fourfold.inputs.vectors import not_single_labels
 from fourfold.wording import listing, quote
 
 _HEAD_RECORDS = 1000
@@ -30,16 +32,20 @@ class _Records(Table):
     text = True
 
     def place(self, index: int) -> str:
-        return f"record {index + 1:,} of {quote(self.source)}"
+        return _place(self.source, index)
+
+
+def _place(source: str, index: int, start: int = 0) -> str:
+    return f"record {start + index + 1:,} of {quote(source)}"
 
 
 class Document(_Records):
     def __init__(self, frame: Frame, asked: Asked, source: str) -> None:
-        names, column_at = frame
-        columns = {names[at]: column_at(at) for at in choose_columns(names, asked).values()}
-        for name, values in columns.items():
-            if {*map(type, values)} & {list, dict}:
-                raise not_single_labels(f"Column {quote(name)}")
+        names, column_at = with_items(frame, asked, partial(_place, source))
+        columns = {}
+        for role, at in choose_columns(names, asked).items():
+            columns[names[at]] = column_at(at)
+            _refuse_nested(role, names[at], columns[names[at]])
         if len({*map(len, columns.values())}) > 1:
             lengths = ", ".join(f"{quote(name)} has {len(values):,}" for name, values in columns.items())
             raise InputError(f"The lengths of the lists in {quote(source)} differ: {lengths}.")
@@ -47,28 +53,58 @@ class Document(_Records):
         super().__init__(pl.DataFrame(texts).lazy(), asked, source)
 
 
+class _ChosenFields:
+    """The fields of JSON Lines that are asked for, and how Python reads them."""
+
+    def __init__(self, spool: Spool, asked: Asked) -> None:
+        self.spool = spool
+        sample = _sample(spool, asked)
+        self.paths = field_paths(sample)
+        self.items = items_of_frame(self._frame(sample), asked)
+        frames = self._frames() if self.items else iter([self._frame(sample)])
+        names, self.first_cells = next(frames)
+        while any(item.classes and not item.classes.labels for item in self.items):  # which name columns
+            names, self.first_cells = next(frames)
+        self.names = names_to_choose_from(names, self.items, asked)
+        self.positions = choose_columns(self.names, asked)
+
+    def batches(self) -> Iterator[dict[str, Sequence[Any]]]:
+        for _, column_at in self._frames():
+            yield {self.names[at]: column_at(at) for at in self.positions.values()}
+
+    def _frames(self) -> Iterator[Frame]:
+        for number, batch in enumerate(_batches(self.spool)):
+            place = partial(_place, self.spool.name, start=number * _HEAD_RECORDS)
+            yield add_items(self._frame(batch), self.items, place)
+
+    def _frame(self, records: Sequence[Any]) -> Frame:
+        return _dotted(self.paths), lambda at: values_at(records, self.paths[at])
+
+
 class JsonLines(_Records):
     def __init__(self, spool: Spool, asked: Asked) -> None:
         self.spool = spool
         self.rewritten = False
-        self.paths = _paths_asked_for(spool, asked)
-        super().__init__(self._scan(_schema(self.paths)), asked, spool.name)
+        self.chosen = chosen = _ChosenFields(spool, asked)
+        for role, at in chosen.positions.items():
+            if role.holds_numbers:  # `summarise` sees to the labels
+                _refuse_nested(role, chosen.names[at], chosen.first_cells(at))
+        if chosen.items:  # Polars would need each list to have one type in all records
+            self._repair()
+        else:
+            self.frame = self._scan(_schema([chosen.paths[at] for at in chosen.positions.values()]))
+        super().__init__(self.frame, asked, spool.name)
 
     def summarise(self, query: Query) -> pl.DataFrame:
         cells = self.run(query)
         for role in self.label_roles:
             # Polars writes a list or an object out as text, so only the file can tell them from text.
             if cells[role.name].unique().cast(pl.String).str.contains(r"^[\[{]").any():
-                self._refuse_nested(role)
+                for batch in _batches(self.spool):
+                    names, column_at = from_records(batch)
+                    if (name := self.columns[role]) in names:
+                        _refuse_nested(role, name, column_at(names.index(name)))
         return cells
-
-    def _refuse_nested(self, role: Role) -> None:
-        records = _records(self.spool)
-        while batch := list(islice(records, _HEAD_RECORDS)):
-            names, column_at = from_records(batch)
-            name = self.columns[role]
-            if name in names and any(isinstance(v, list | dict) for v in column_at(names.index(name))):
-                raise not_single_labels(title(role, self.columns))
 
     def _scan(self, schema: dict[str, Any]) -> pl.LazyFrame:
         # There is no glob=False here, so brackets in a name are escaped.
@@ -80,31 +116,29 @@ class JsonLines(_Records):
             return False
         self.spool.to_utf8(whole=True)
         path = self.spool.new_path()
-        names, records = _dotted(self.paths), _records(self.spool)
         with path.open("w", encoding="utf-8") as copy:
-            while batch := list(islice(records, _HEAD_RECORDS)):
-                rows = zip(*(field_at(batch, path) for path in self.paths), strict=True)
-                copy.writelines(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in rows)
+            for columns in self.chosen.batches():
+                rows = zip(*columns.values(), strict=True)
+                copy.writelines(json.dumps(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
         self.spool.path, self.rewritten = path, True
-        self.frame = self._scan(dict.fromkeys(names, pl.String))
+        self.frame = self._scan({self.chosen.names[at]: pl.String for at in self.chosen.positions.values()})
         return True
 
 
-def _paths_asked_for(spool: Spool, asked: Asked) -> list[tuple[str, ...]]:
-    paths = _field_paths(spool, asked)
-    return [paths[at] for at in choose_columns(_dotted(paths), asked).values()]
+def _refuse_nested(role: Role, name: str, values: Sequence[Any]) -> None:
+    if {*map(type, values)} & {list, dict}:
+        raise holds_lists(role, name, shape_of_values(values))
 
 
-def _field_paths(spool: Spool, asked: Asked | None) -> list[tuple[str, ...]]:
-    """The fields that may be asked for, or with None all. One that is mostly absent may appear far down."""
-    head = list(islice(_records(spool), _HEAD_RECORDS))
-    paths = field_paths(head)
-    clue = "" if asked is None else _clue_to_more(asked, _dotted(paths))
-    if len(head) == _HEAD_RECORDS and clue is not None:
-        paths = field_paths([*head, *_one_of_each_shape(spool, clue)])
-    if not paths:
+def _sample(spool: Spool, asked: Asked | None) -> list[Any]:
+    """Records with the fields that may be asked for, or with None all. One may first appear far down."""
+    sample = list(islice(_records(spool), _HEAD_RECORDS))
+    clue = "" if asked is None else _clue_to_more(asked, _dotted(field_paths(sample)))
+    if len(sample) == _HEAD_RECORDS and clue is not None:
+        sample += _one_of_each_shape(spool, clue)
+    if not any(sample):
         raise InputError(f"{quote(spool.name)} is empty.")
-    return paths
+    return sample
 
 
 def _dotted(paths: list[tuple[str, ...]]) -> list[str]:
@@ -149,6 +183,10 @@ def _records(spool: Spool) -> Iterator[dict[str, Any]]:
             yield record
 
 
+def _batches(spool: Spool) -> Iterator[Sequence[dict[str, Any]]]:
+    return batched(_records(spool), _HEAD_RECORDS, strict=False)
+
+
 def _clue_to_more(asked: Asked, names: list[str]) -> str | None:
     """A pattern for the lines that could add to the fields that are asked for. None if no line could."""
     known = set(map(plain_name, names))
@@ -176,18 +214,23 @@ def read_json_columns(spool: Spool, asked: Asked) -> Frame:
     if not _is_json_lines(spool, one_is_enough=bool(re.search(r"\.(ndjson|jsonl)\b", spool.name.lower()))):
         return read_document(spool, asked)
     # Polars gives a list as text without its escapes, so Python reads the lines.
-    columns: dict[tuple[str, ...], list[Any]] = {path: [] for path in _paths_asked_for(spool, asked)}
-    records = _records(spool)
-    while batch := list(islice(records, _HEAD_RECORDS)):
-        for path, column in columns.items():
-            column += field_at(batch, path)
-    return _dotted(list(columns)), list(columns.values()).__getitem__
+    columns: dict[str, list[Any]] = {}
+    for batch in _ChosenFields(spool, asked).batches():
+        for name, values in batch.items():
+            columns.setdefault(name, []).extend(values)
+    return list(columns), list(columns.values()).__getitem__
+
+
+def field_names(spool: Spool, asked: Asked) -> list[str]:
+    """Of all the fields of JSON Lines, and of the items of lists that are asked for."""
+    frame = from_records(_sample(spool, None))
+    return [*frame[0], *(item.name for item in items_of_frame(frame, asked) if not item.classes)]
 
 
 def preview_json(spool: Spool, rows: int) -> Preview:
     if _is_json_lines(spool):
-        paths, head = _field_paths(spool, None), list(islice(_records(spool), rows))
-        names, columns = _dotted(paths), [field_at(head, path) for path in paths]
+        paths, head = field_paths(_sample(spool, None)), list(islice(_records(spool), rows))
+        names, columns = _dotted(paths), [values_at(head, path) for path in paths]
     else:
         names, column_at = read_document(spool, {})
         columns = [column_at(position)[:rows] for position in range(len(names))]
@@ -227,6 +270,10 @@ def _frame_of_document(document: Any, source: str, asked: Asked) -> Frame:
             raise InputError(f"A row of {quote(source)} does not have one value for each column.")
         return names, lambda position: [row[position] for row in rows]
     tables = [key for key, value in lists.items() if value and isinstance(value[0], dict)]
+    named = {name.partition(".")[0] for name in asked.values() if name}
+    tables = [
+        key for key in tables if key not in named or key in lists[key][0]
+    ]  # or it is a column of records
     if len(tables) > 1:
         raise InputError(f"{quote(source)} holds several tables: {listing(tables)}. Save one on its own.")
     if tables:

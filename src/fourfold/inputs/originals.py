@@ -10,13 +10,13 @@ import polars as pl
 from fourfold.arrays import Ints
 from fourfold.containers import from_tensor, is_a
 from fourfold.errors import InputError
-from fourfold.inputs import json_files
+from fourfold.inputs import json_files, nested
 from fourfold.inputs.engines import Engine
 from fourfold.inputs.grid import Grid
-from fourfold.inputs.names import Wildcard, position_of
+from fourfold.inputs.names import Asked, position_of
 from fourfold.inputs.origin import ChangedError, Origin, stamp
-from fourfold.inputs.roles import ID
-from fourfold.inputs.rows import Frame, Rows, as_frame
+from fourfold.inputs.roles import ID, Role
+from fourfold.inputs.rows import Frame, Rows, add_items, as_frame, items_of_frame
 from fourfold.inputs.source import Data
 from fourfold.inputs.table import ROW, Table, as_written
 from fourfold.wording import quote
@@ -46,12 +46,14 @@ class Originals:
     def fetch(self, index: int, positions: Ints, wanted: Sequence[str] | None) -> pl.DataFrame:
         """The rows at these rising positions, after their `file`, if there are several, and their `row`."""
         part = self.parts[index]
+        shown = {Role("unit", column=number): str(name) for number, name in enumerate(wanted or ())}
+        asked = part.columns | shown
         if isinstance(part, json_files.Document):  # which holds only the columns that were evaluated
-            rows = _of_frame(self._document(index, part), int(part.height()), positions, wanted)
+            rows = _of_frame(self._document(index, part), asked, int(part.height()), positions, wanted)
         elif isinstance(part, Table):
-            rows = self._of_table(index, part, positions, wanted)
+            rows = self._of_table(index, part, asked, positions, wanted)
         else:
-            rows = _of_frame(_with_index(self.origin.data), len(part), positions, wanted)
+            rows = _of_frame(_with_index(self.origin.data), asked, len(part), positions, wanted)
         places = {}
         if len(self.paths) > 1:
             path = self.paths[index].encode(errors="backslashreplace").decode()  # its bytes may not be UTF-8
@@ -61,34 +63,40 @@ class Originals:
         return pl.DataFrame([*map(pl.Series.alias, places.values(), names, strict=True), *rows])
 
     def _of_table(
-        self, index: int, table: Table, positions: Ints, wanted: Sequence[str] | None
+        self, index: int, table: Table, asked: Asked, positions: Ints, wanted: Sequence[str] | None
     ) -> pl.DataFrame:
         def chosen(rows: pl.LazyFrame) -> pl.LazyFrame:
             at = pl.Series(positions, dtype=pl.get_index_type()).implode()
             return rows.head(int(positions.max(initial=-1)) + 1).filter(pl.col(ROW).is_in(at))
 
         if isinstance(table, json_files.JsonLines):
-            table = self._with_every_field(index, table)
+            table = self._with_every_field(index, table, asked)
             roles = {name: role for role, name in table.columns.items()}
             names = [*roles]
             cells = [pl.col(as_written(role) if role.holds_numbers else role.name) for role in roles.values()]
             rows = table.run(chosen, numbered=True).lazy()
         else:
-            names = table.frame.collect_schema().names()
+            items = nested.items_of_schema(table.frame.collect_schema(), asked)
+            frame = nested.add_items(table.frame, items, table.place)
+            names = frame.collect_schema().names()
             if isinstance(table, Grid):
                 names = [name or f"column {at + 1}" for at, name in enumerate(table.names)]
             cells = [pl.nth(at + 1) for at in range(len(names))]
-            rows = chosen(table.frame.with_row_index(ROW))
+            rows = chosen(frame.with_row_index(ROW))
         names = _distinct(names)
         picked = [cells[at].alias(names[at]) for at in _chosen(names, wanted)]
         return rows.select(ROW, *picked).collect(engine="streaming").drop(ROW)
 
-    def _with_every_field(self, index: int, lines: Table) -> Table:
+    def _with_every_field(self, index: int, lines: Table, asked: Asked) -> Table:
         """JSON Lines are read with only the fields that have a role."""
         assert self._data.files is not None
-        if set(self._data.files.preview(index).columns) <= set(lines.columns.values()):
+        with self._data.files.reading(index) as (spool, _):
+            fields = json_files.field_names(spool, asked)
+        others = [name for name in fields if name not in lines.columns.values()]
+        if not others:
             return lines
-        return self._data.files.open(index, lines.columns | {ID: Wildcard("*")})
+        more = {ID._replace(column=number): name for number, name in enumerate(others)}
+        return self._data.files.open(index, lines.columns | more)
 
     def _document(self, index: int, table: Table) -> Frame:
         assert self._data.files is not None
@@ -118,7 +126,10 @@ def _with_index(data: Any) -> Frame:
     return frame
 
 
-def _of_frame(frame: Frame, length: int, positions: Ints, wanted: Sequence[str] | None) -> pl.DataFrame:
+def _of_frame(
+    frame: Frame, asked: Asked, length: int, positions: Ints, wanted: Sequence[str] | None
+) -> pl.DataFrame:
+    frame = add_items(frame, items_of_frame(frame, asked))
     names = _distinct(frame[0])
     columns = {names[at]: from_tensor(frame[1](at)) for at in _chosen(names, wanted)}
     # A dictionary may hold other things beside its columns.

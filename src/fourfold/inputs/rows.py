@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -10,10 +11,20 @@ import numpy as np
 from fourfold.arrays import Array, Ints, Mask
 from fourfold.containers import is_a
 from fourfold.errors import InputError
+from fourfold.inputs.class_records import ClassRecords
 from fourfold.inputs.coded import Coded
-from fourfold.inputs.names import choose_columns
+from fourfold.inputs.list_items import Item, holds_lists, items_asked, names_to_choose_from
+from fourfold.inputs.names import Asked, choose_columns
 from fourfold.inputs.precision import is_bfloat16
 from fourfold.inputs.roles import ACTUAL, CLUSTER, UNSCORED, Role
+from fourfold.inputs.shapes import (
+    cells_of,
+    dotted,
+    nested_series,
+    shape_of_column,
+    starts_with_records,
+    values_at,
+)
 from fourfold.inputs.threads import map_large
 from fourfold.inputs.vectors import Block, as_labels, as_numbers, row_at
 from fourfold.wording import quote
@@ -82,7 +93,12 @@ def from_columns(given: Mapping[Role, Any], columns: dict[Role, str]) -> Rows:
         column, name = given[role], title(role, columns)
         if isinstance(column, Block):
             return column.values
-        return as_numbers(column, name) if role.holds_numbers else as_labels(column, name, role)
+        try:
+            return as_numbers(column, name) if role.holds_numbers else as_labels(column, name, role)
+        except InputError:
+            if role in columns and isinstance(shape := shape_of_column(column), list):
+                raise holds_lists(role, columns[role], shape) from None
+            raise
 
     converted = dict(zip(given, map_large(convert, list(given), given[ACTUAL]), strict=True))
     require_one_length(converted)
@@ -121,19 +137,53 @@ def require_one_index(given: Mapping[Role, Any]) -> None:
 
 def from_frame(frame: Frame, given: Mapping[Role, Any]) -> Rows:
     """Each role is a column's name, None to look for a usual name, or a column of its own."""
-    names, column_at = frame
     asked = {
         role: c if c is None else str(c)
         for role, c in given.items()
         if c is None
         or is_name(c)
-        or (isinstance(c, tuple) and len(c) < 9 and str(c) in names)  # pandas' levels
+        or (isinstance(c, tuple) and len(c) < 9 and str(c) in frame[0])  # pandas' levels
     }
+    names, column_at = with_items(frame, asked)
     chosen = choose_columns(names, asked)
     columns = {role: column for role, column in given.items() if role not in asked}
     columns |= {role: column_at(position) for role, position in chosen.items()}
     columns = {role: columns[role] for role in given if role in columns} | columns
     return from_columns(columns, {role: names[position] for role, position in chosen.items()})
+
+
+def with_items(frame: Frame, asked: Asked, place: Callable[[int], str] = row_at) -> Frame:
+    """The columns to choose from, with those that the names which are asked for reach inside lists."""
+    frame = frame[0], cache(frame[1])  # a column of records is gathered only once
+    items = items_of_frame(frame, asked)
+    names, column_at = add_items(frame, items, place)
+    return names_to_choose_from(names, items, asked), column_at
+
+
+def items_of_frame(frame: Frame, asked: Asked) -> list[Item]:
+    return items_asked(frame[0], asked, cache(lambda at: shape_of_column(frame[1](at))))
+
+
+def add_items(frame: Frame, items: Sequence[Item], place: Callable[[int], str] = row_at) -> Frame:
+    """With the items' columns after its own."""
+    names, column_at = frame
+    added: dict[str, Any] = {}
+    for item in items:
+        added |= _columns_of_item(column_at(item.column), item, place)
+    columns = list(added.values())
+    return [*names, *added], lambda at: column_at(at) if at < len(names) else columns[at - len(names)]
+
+
+def _columns_of_item(column: Any, item: Item, place: Callable[[int], str]) -> dict[str, Any]:
+    if (series := nested_series(column)) is not None:
+        from fourfold.inputs import nested
+
+        found = nested.add_items(series.to_frame("").lazy(), [item._replace(column=0)], place).collect()
+        return {each.name: each for each in found.get_columns()[1:]}
+    cells = values_at(cells_of(column), item.steps)
+    if item.classes is None:
+        return {item.name: cells}
+    return {dotted(item.name, label): scores for label, scores in item.classes.read(cells, place).items()}
 
 
 def as_frame(data: Any) -> Frame | None:
@@ -158,7 +208,16 @@ def as_frame(data: Any) -> Frame | None:
         return [str(name) for name in data], list(data.values()).__getitem__
     if isinstance(data, list) and data and isinstance(data[0], Mapping):
         return from_records(data)
-    return None
+    return _from_class_records(data)
+
+
+def _from_class_records(column: Any) -> Frame | None:
+    """A list of {label, score} records for each row is a table with a column for each class."""
+    classes = ClassRecords.of(None, shape_of_column(column)) if starts_with_records(column) else None
+    if classes is None:
+        return None
+    scores = _columns_of_item(column, Item("", 0, (), classes), row_at)
+    return classes.labels, list(scores.values()).__getitem__
 
 
 def _from_pandas(data: Any) -> Frame:
@@ -171,14 +230,14 @@ def _from_pandas(data: Any) -> Frame:
 
     def column_at(index: int) -> Any:
         position, path = places[index]
-        return field_at(data.iloc[:, position].tolist(), path) if path else data.iloc[:, position]
+        return values_at(data.iloc[:, position].tolist(), path) if path else data.iloc[:, position]
 
     return [".".join(map(str, [data.columns[position], *path])) for position, path in places], column_at
 
 
 def from_records(records: Sequence[Any]) -> Frame:
     paths = field_paths(records)
-    return [".".join(map(str, path)) for path in paths], lambda at: field_at(records, paths[at])
+    return [".".join(map(str, path)) for path in paths], lambda at: values_at(records, paths[at])
 
 
 def field_paths(records: Sequence[Any]) -> list[tuple[str, ...]]:
@@ -191,9 +250,3 @@ def field_paths(records: Sequence[Any]) -> list[tuple[str, ...]]:
         inner = field_paths(values) if dict in map(type, values) else []
         paths += [(key, *path) for path in inner] or [(key,)]
     return paths
-
-
-def field_at(values: Sequence[Any], path: tuple[str, ...]) -> Sequence[Any]:
-    for key in path:
-        values = [value.get(key) if isinstance(value, dict) else None for value in values]
-    return values

@@ -10,12 +10,14 @@ import polars as pl
 from fourfold.arrays import Ints
 from fourfold.errors import InputError
 from fourfold.inputs.coded import MAX_CLASSES, TooManyValuesError, most_values
+from fourfold.inputs.list_items import holds_lists, names_to_choose_from
 from fourfold.inputs.names import Asked, choose_columns
-from fourfold.inputs.nested import flatten
+from fourfold.inputs.nested import add_items, flatten, items_of_schema
 from fourfold.inputs.numbers import parse_numbers
 from fourfold.inputs.roles import CLUSTER, UNSCORED, Role, names_of
 from fourfold.inputs.rows import BATCH_ROWS, Rows, Wanted, title
-from fourfold.inputs.vectors import as_labels, not_single_labels, row_at
+from fourfold.inputs.shapes import shape_of_type
+from fourfold.inputs.vectors import as_labels, row_at
 from fourfold.wording import quote
 
 type Query = Callable[[pl.LazyFrame], pl.LazyFrame]
@@ -46,9 +48,14 @@ class Table:
         self.source = source
         self.notes: list[str] = []
         self.orders: dict[Role, list[Any] | None] = {}
+        items = items_of_schema(self.frame.collect_schema(), asked) if names is None else []
+        try:
+            self.frame = add_items(self.frame, items, self.place)
+        except _FAILURES as error:
+            raise unreadable(source, error) from error
         schema = self.frame.collect_schema()
         fields = schema.names()
-        names = fields if names is None else names
+        names = names_to_choose_from(fields, items, asked) if names is None else names
         self.positions = choose_columns(names, asked)
         self.columns = {role: names[position] for role, position in self.positions.items()}
         self.fields = {role: fields[position] for role, position in self.positions.items()}
@@ -57,7 +64,7 @@ class Table:
         self.score_roles = [role for role in self.fields if role.kind == "score"]
         for role, kind in self.types.items():
             if kind.is_nested():
-                raise not_single_labels(title(role, self.columns))
+                raise holds_lists(role, self.columns[role], shape_of_type(kind))
 
     def summarise(self, query: Query) -> pl.DataFrame:
         """Run a query that keeps the labels of all rows. If it groups them, `lines` counts each group."""

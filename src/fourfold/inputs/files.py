@@ -28,10 +28,11 @@ from fourfold.wording import listing, quote
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARCHIVES = (".zip", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tar.gz", ".tgz")
+_ARFF_START = re.compile(rb"(\xef\xbb\xbf)?(\s*+%[^\r\n]*+)*+\s*+@relation\s", re.IGNORECASE)
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[{\]])')
 
 
-type Format = Literal["workbook", "parquet", "ipc", "ipc stream", "json", "delimited"]
+type Format = Literal["workbook", "parquet", "ipc", "ipc stream", "json", "arff", "delimited"]
 
 
 def expand(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
@@ -166,6 +167,8 @@ def _format_of(spool: Spool, sheet: str | int | None, encoding: str | None) -> F
     if start.startswith(b"\xff\xff\xff\xff"):
         return "ipc stream"
     spool.to_utf8(encoding)
+    if _ARFF_START.match(spool.head()):
+        return "arff"
     is_json = _JSON_START.match(spool.head(4096)) or re.search(r"\.(nd)?jsonl?(\.gz)?$", name)
     return "json" if is_json else "delimited"
 
@@ -186,6 +189,10 @@ def open_table(spool: Spool, form: Format, asked: Asked, sheet: str | int | None
             from fourfold.inputs.json_files import open_json
 
             return open_json(spool, asked)
+        case "arff":
+            from fourfold.inputs.arff_files import Arff
+
+            return Arff(spool, asked)
         case "delimited":
             return Delimited(spool, asked)
 

@@ -1,5 +1,6 @@
 """Every engine gives the in-memory answer, and sends back only summaries."""
 
+import io
 import math
 import time
 from datetime import date
@@ -15,6 +16,7 @@ from clusters import dask_cluster, spark_cluster
 
 import fourfold as ff
 from fourfold.summaries import engines
+from tests.holders import cells
 from tests.splits import CASES, assert_same, sample
 from tests.summaries.test_bins import awkward_scores
 
@@ -183,6 +185,22 @@ def test_items_of_lists(put):
         ff.evaluate(table, predicted="output")
     with pytest.raises(ff.InputError, match=r"every class|each class's score in a column"):
         ff.evaluate(table, score="output")
+
+
+@slow
+def test_what_spark_prints(spark, capsys):
+    def printed(rows, **options):
+        spark.createDataFrame(rows, "label string, prediction string, text string").show(**options)
+        return io.StringIO(capsys.readouterr().out)
+
+    rows = [("猫", "猫", "x"), ("b", "猫", "two\nlines"), ("b", "b", "a|b" * 20), ("b", None, "")]
+    for truncate in True, False:
+        result = ff.evaluate(printed(rows, truncate=truncate), na="missing", missing="drop")
+        assert cells(result) == {("猫", "猫"): 1, ("b", "猫"): 1, ("b", "b"): 1}
+    with pytest.raises(ff.InputError, match=r"Line 25 .* only some of the rows"):
+        ff.evaluate(printed(rows * 6))
+    with pytest.raises(ff.InputError, match="looks shortened"):
+        ff.evaluate(printed([("a", "the first of two long names, no. 1", "")]))
 
 
 def test_duckdb_types():

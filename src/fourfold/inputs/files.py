@@ -15,12 +15,14 @@ from typing import Any, Literal
 import polars as pl
 
 from fourfold.errors import InputError
+from fourfold.inputs.boxed import Boxed
 from fourfold.inputs.coded import MAX_CLASSES
 from fourfold.inputs.delimited import Delimited
 from fourfold.inputs.folders import parquet_files, partition_values
 from fourfold.inputs.list_items import with_first_items
 from fourfold.inputs.names import Asked, plain_name
 from fourfold.inputs.preview import Preview
+from fourfold.inputs.rules_and_bars import find_box
 from fourfold.inputs.spool import Spool
 from fourfold.inputs.table import Table, unreadable
 from fourfold.inputs.vectors import arrow_order
@@ -194,7 +196,8 @@ def open_table(spool: Spool, form: Format, asked: Asked, sheet: str | int | None
 
             return Arff(spool, asked)
         case "delimited":
-            return Delimited(spool, asked)
+            box = find_box(spool)
+            return Delimited(spool, asked) if box is None else Boxed(spool, asked, box)
 
 
 def _columnar(frame: pl.LazyFrame, spool: Spool, asked: Asked, kind: str) -> Table:

@@ -168,6 +168,19 @@ def test_a_row_without_records_has_no_score(hold):
     assert ff.evaluate(rows, score="output", missing="drop")["log_loss"].value == pytest.approx(LOG_LOSS)
 
 
+def test_typed_lists_without_any_record():
+    with pytest.raises(ff.InputError, match="'output' has no record in any row"):
+        ff.evaluate(pl.LazyFrame({"actual": ACTUAL, "output": OUTPUT}).head(0), score="output")
+
+
+@pytest.mark.parametrize("labels", [[0, 1, 10], [-1, 0, 1], [0.5, 1.5, 5.0], ["v1.0", "v1.1", "^a*$"]])
+def test_labels_that_look_like_paths(hold, labels):
+    named = dict(zip(SCORES[0], labels, strict=True))
+    output = [ranked({named[key]: score for key, score in scores.items()}) for scores in SCORES]
+    result = ff.evaluate(hold(actual=[*map(named.get, ACTUAL)], output=output), score="output")
+    assert result["log_loss"].value == pytest.approx(LOG_LOSS)
+
+
 def test_batches_and_comparisons(hold):
     batches = ff.Accumulator()
     for span in slice(2), slice(2, 4):

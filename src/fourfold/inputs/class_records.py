@@ -55,7 +55,7 @@ class ClassRecords:
         distinct = sorted({label for label in labels if label is not None})
         if len(distinct) < len(labels):
             raise InputError(
-                f"{self._title} needs one record for each class, but in {place} a {quote(self.label_key)} "
+                f"{self.title} needs one record for each class, but in {place} a {quote(self.label_key)} "
                 f"is repeated or missing: {listing(labels)}."
             )
         if differing := self.labels and sorted(set(self.labels) ^ set(distinct)):
@@ -73,10 +73,10 @@ class ClassRecords:
             top = dotted(self.name, *[0] * self.depth)
             remedy = f'use `predicted="{top}.{self.label_key}"` with `confidence="{top}.{self.score_key}"`'
         return InputError(
-            f"{self._title} does not have a score for every class. {sign} Have the model return all classes "
+            f"{self.title} does not have a score for every class. {sign} Have the model return all classes "
             f"(top_k=None in a pipeline), or {remedy}."
         )
 
     @property
-    def _title(self) -> str:
+    def title(self) -> str:
         return "`score=`" if self.name is None else f"Column {quote(self.name)}"

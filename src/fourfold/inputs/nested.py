@@ -43,11 +43,9 @@ def add_items(frame: pl.LazyFrame, items: Sequence[Item], place: Callable[[int],
             frame = frame.with_columns(cell.alias(item.name))
         else:
             scores = _class_scores(frame, _as_list(frame, cell), item.classes, place)
-            if fields := [dotted(item.name, label) for label in item.classes.labels]:
-                # In two steps, or Polars would sort the records again for each class.
-                frame = frame.with_columns(scores.list.to_struct(fields=fields).alias(_SCORES)).unnest(
-                    _SCORES
-                )
+            fields = [dotted(item.name, label) for label in item.classes.labels]
+            # In two steps, or Polars would sort the records again for each class.
+            frame = frame.with_columns(scores.list.to_struct(fields=fields).alias(_SCORES)).unnest(_SCORES)
     return frame
 
 
@@ -70,4 +68,6 @@ def _class_scores(
         differing = rows.filter(pl.col("labels") != pl.lit(classes.labels, pl.List(pl.String)))
         for index, labels in differing.head(1).collect(engine="streaming").rows():
             classes.check(labels, place(index))
+    if not classes.labels:
+        raise InputError(f"{classes.title} has no record in any row, so its classes are not known.")
     return records.list.eval(pl.element().struct.field(classes.score_key).sort_by(label))

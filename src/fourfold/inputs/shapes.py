@@ -51,8 +51,8 @@ def starts_with_records(column: Any) -> bool:
 
 def _may_be_nested(column: Any) -> bool:
     """Python's objects, pandas' Arrow types, or an array of rows."""
-    kind = getattr(getattr(column, "dtype", None), "kind", None)
-    return isinstance(column, list | tuple) or kind in ("O", "V") or getattr(column, "ndim", 1) > 1
+    kind, axes = getattr(getattr(column, "dtype", None), "kind", None), getattr(column, "ndim", 0)
+    return isinstance(column, list | tuple) or (axes == 1 and kind in ("O", "V")) or axes > 1
 
 
 def nested_series(column: Any) -> Any:

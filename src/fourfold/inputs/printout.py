@@ -13,7 +13,9 @@ type Side = Literal["actual", "predicted"]
 MOST_CHARACTERS = 20_000_000
 MOST_CLASSES = 2_000
 MOST_LINES = 100_000  # a thousand classes, wrapped at 80 columns, take about half as many
-ROWS_OF_DATA = "If each line is one example, use `fourfold evaluate` or `ff.evaluate`."
+ROWS_OF_DATA = (
+    "If each line is one example, or one cell and its count, use `fourfold evaluate` or `ff.evaluate`."
+)
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Printout:
 
     The labels are None for a bare matrix. Otherwise the two axes may differ in order and in membership.
     `rows` is None unless the printout says what they are. With `shares`, the cells are percentages.
+    With `outcomes`, they were given as TP, FP, FN and TN, so the labels and `rows` are not the printout's own.
     """
 
     cells: Floats
@@ -31,6 +34,11 @@ class Printout:
     positive: str | None = None
     shares: bool = False
     notes: list[str] = field(default_factory=list)
+    outcomes: bool = False
+
+
+class SureError(InputError):
+    """A refusal that stands, though another way of splitting the text into cells might give numbers."""
 
 
 def require_size(amount: int, most: int, unit: str) -> None:
@@ -49,5 +57,12 @@ def ragged(row: Sequence[str], found: int, expected: int) -> InputError:
     )
 
 
+def no_matrix() -> InputError:
+    return InputError(
+        "No confusion matrix was found. Give a table of counts, as a program prints it or as CSV, or four "
+        f"counts named TP, FP, FN and TN. {ROWS_OF_DATA}"
+    )
+
+
 def several() -> InputError:
-    return InputError("There is more than one matrix here. Give only the one to evaluate.")
+    return SureError("There is more than one matrix here. Give only the one to evaluate.")

@@ -12,9 +12,11 @@ from itertools import accumulate, groupby, takewhile
 
 from fourfold.errors import InputError
 from fourfold.inputs.printout import MOST_CLASSES, cut_off, ragged, require_size, several
-from fourfold.inputs.printouts.axes import are_positions, in_common, is_total, likeness, role_of, split_corner
+from fourfold.inputs.printouts.axes import are_positions, in_common, is_total, likeness, role_of
 from fourfold.inputs.printouts.cells import is_cell, is_number
 from fourfold.inputs.printouts.draft import Draft
+from fourfold.inputs.printouts.orientation import split_corner
+from fourfold.inputs.printouts.rates import is_rate_name
 from fourfold.inputs.printouts.spreadsheet import are_class_numbers
 from fourfold.wording import quote
 
@@ -72,17 +74,23 @@ class _Block:
         return [line.words[-len(self.columns) :] for line in lines[self.first : self.end]]
 
 
-def read_aligned(text: list[str]) -> Draft | None:
+def read_aligned(text: list[str], *, was_numbered: bool = False) -> Draft | None:
+    """`was_numbered` says that a frame's row numbers were taken off, so its labels stand under their heading."""
     lines = [_Line(line.rstrip()) for line in text]
     block = next((block for block in _blocks(lines) if block.is_sure), None)
-    block = block or max(_blocks(lines), key=lambda block: len(block.labels), default=None)
+    if block is None and not was_numbered:
+        block = max(_blocks(lines), key=lambda block: len(block.labels), default=None)
     if block is None:
         return None
     block = _beginning(lines, block)
     draft = Draft(block.cells(lines), block.labels, list(block.columns))
     draft.row_axis, draft.column_axis = _axis_names(lines, block)
+    if was_numbered:
+        draft.row_axis = draft.row_axis or block.corner
     assert draft.column_labels is not None
     while more := _same_rows(lines, block, _headers_after(block)):
+        if (more.columns, more.cells(lines)) == (draft.column_labels, draft.cells):
+            break  # RapidMiner prints the matrix again under each metric
         if not set(more.columns).isdisjoint(draft.column_labels):
             raise several()
         draft.column_labels += more.columns
@@ -92,12 +100,16 @@ def read_aligned(text: list[str]) -> Draft | None:
         block = more
     if lines[block.header].wrapped:
         raise cut_off("its header ends in a backslash, but the columns that should follow are missing")
-    if rest := next((other for other in _blocks(lines[block.end :]) if other.is_sure), None):
-        raise (
-            several()
-            if rest.labels != block.labels[: len(rest.labels)]
-            else cut_off("its last rows are missing")
+    later = lines[block.end :]
+    for other in _blocks(later):
+        is_repeat = (other.labels, other.columns, other.cells(later)) == (
+            block.labels,
+            draft.column_labels,
+            draft.cells,
         )
+        if other.is_sure and not is_repeat:
+            begins_alike = other.labels == block.labels[: len(other.labels)] != block.labels
+            raise cut_off("its last rows are missing") if begins_alike else several()
     begun = _same_rows(lines, replace(block, labels=block.labels[:1]), _headers_after(block))
     if begun and set(begun.columns) & (set(block.labels) - set(draft.column_labels)):
         raise cut_off("its last rows are missing")
@@ -155,12 +167,14 @@ def _splits(header: _Line, rows: list[_Line], width: int) -> Iterator[tuple[str,
 
 
 def _by_names(words: list[str], is_label: Callable[[str], bool], width: int) -> list[int] | None:
-    """The word at which each column starts, if all are row labels or totals."""
+    """The word at which each column starts, if all are row labels, totals or rates."""
     starts = [len(words)]
     for _ in range(width):
         end = starts[-1]
         names = ((at, " ".join(words[at:end])) for at in range(max(0, end - _MOST_WORDS_IN_LABEL), end))
-        start = next((at for at, name in names if is_label(name) or is_total(name)), None)
+        start = next(
+            (at for at, name in names if is_label(name) or is_total(name) or is_rate_name(name)), None
+        )
         if start is None:
             return None
         starts.append(start)
@@ -229,8 +243,8 @@ def _same_rows(lines: list[_Line], block: _Block, headers: range) -> _Block | No
 def _axis_names(lines: list[_Line], block: _Block) -> tuple[str, str]:
     if block.first > block.header + 1 and lines[block.header + 1].words:  # pandas
         return lines[block.header + 1].text, block.corner
-    if names := split_corner(block.corner):
-        return names
+    if (names := split_corner(block.corner)) or block.corner.endswith(":"):
+        return names or (block.corner, "")
     above = lines[block.header - 1] if block.header else None
     # With no name above it, a corner is that of the columns in pandas, and of the rows anywhere else.
     if above and (role_of(above.text) if block.corner else above.text.startswith(" ")):

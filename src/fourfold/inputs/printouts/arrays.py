@@ -8,11 +8,11 @@ import numpy as np
 from fourfold.arrays import Floats
 from fourfold.containers import from_tensor, is_a
 from fourfold.errors import InputError
-from fourfold.inputs.printout import MOST_CLASSES, ROWS_OF_DATA, Printout, require_size
+from fourfold.inputs.printout import MOST_CLASSES, Printout, require_size
+from fourfold.inputs.printouts import lookalikes, outcomes
 from fourfold.inputs.printouts.axes import role_of
 from fourfold.inputs.printouts.cells import is_cell
 from fourfold.inputs.printouts.draft import Draft
-from fourfold.inputs.printouts.spreadsheet import Cells
 from fourfold.wording import counted, quote
 
 
@@ -26,10 +26,19 @@ def read_matrix(matrix: Any) -> Printout:
         columns = list(dict.fromkeys(key for row in matrix.values() for key in row))
         cells = [_texts([row.get(key, 0) for key in columns]) for row in matrix.values()]
         draft = Draft(cells, _texts(matrix), _texts(columns))
+    elif named := _of_named_counts(matrix):
+        draft = named
     else:
         return Printout(_bare(matrix))
     draft.decimal = "."
     return draft.finish()
+
+
+def _of_named_counts(matrix: Any) -> Draft | None:
+    if not isinstance(matrix, Mapping) and not is_a(matrix, "pandas", "Series"):
+        return None
+    lookalikes.refuse_report(str(matrix))
+    return Draft.of_outcomes(outcomes.in_table([_texts(item) for item in matrix.items()]))
 
 
 def _texts(values: Any) -> list[str]:
@@ -57,10 +66,13 @@ def _of_columns(names: list[str], rows: list[Any]) -> Draft:
     cells = [*map(_texts, rows)]
     if names == [f"column_{position}" for position in range(len(names))]:  # Polars, given no names
         return Draft(cells)
-    if Cells([names, *cells[:1]]).lists_examples():
-        raise InputError(f"The frame is not a matrix. {ROWS_OF_DATA}")
+    if named := Draft.of_outcomes(outcomes.in_table([names, *cells])):
+        return named
+    lookalikes.refuse_examples([names, *cells[:1]])
     first = [row[0] for row in cells]
     if len(names) == len(cells) and all(map(is_cell, first)) and not _names_rows(names):
+        lookalikes.refuse_lookalike([], names)
+        lookalikes.refuse_three_cells(cells)
         return Draft(cells, None, names)
     return Draft([row[1:] for row in cells], first, names[1:], names[0])
 

@@ -1,4 +1,4 @@
-"""What the words around a matrix say about its rows and columns."""
+"""What a label or a heading means: a role, a total, a position or a class."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,20 +6,19 @@ from collections.abc import Iterable, Sequence
 from fourfold.inputs.names import plain_name
 from fourfold.inputs.printout import Side
 
-_WORDS: dict[Side, str] = {
+ROLE_WORDS: dict[Side, str] = {
     "actual": "actually|actuals?|truth|true|reference|ref|observed|obs|gold|expected|targets?|real",
     "predicted": "predictions?|predicted|predicts?|preds?|classified|estimated?|guess|fitted",
 }
 _JOINED = {"ytrue": "true", "ytest": "true", "groundtruth": "true", "ypred": "pred", "yhat": "pred"}
-_FILLER = re.compile("class(es)?|labels?|values?|conditions?|category|outcome|status|standard|as|y|model")
+FILLER = "class(?:es)?|labels?|values?|conditions?|category|outcome|status|standard|as|y|model"
 _AFFIXES = {
     role: (
         re.compile(rf"(?:{words})(?: (?:as|class|label)(?=[ :]))?[ :_.=]+(.+)", re.IGNORECASE),
         re.compile(rf"(.+?)[ _]\(?(?:{words})\)?", re.IGNORECASE),
     )
-    for role, words in _WORDS.items()
+    for role, words in ROLE_WORDS.items()
 }
-_OTHER: dict[Side | None, Side | None] = {"actual": "predicted", "predicted": "actual", None: None}
 _TOTAL = re.compile(
     r"(?:grand |row |col(?:umn)? )?(?:totals?|sums?)|(?-i:[Aa]ll)|__all__|\u03c3|\u2211"
     r"|summe|gesamt(?:ergebnis)?|total g[eé]n[eé]ral|totale|totaal|合[计計]|总计",
@@ -27,42 +26,24 @@ _TOTAL = re.compile(
 )  # ALL, in capitals, is a leukaemia
 _POSITION = re.compile(r"\[(?:,([0-9]+)|([0-9]+),)\]")
 _NUMBERED = re.compile(r"(#[0-9]+) +(.+)")
-_LONGEST_NAME = 200
+LONGEST_NAME = 200
 
 
 def role_of(name: str) -> Side | None:
     """The role that an axis name states. A title that merely holds such a word states none."""
-    name = name[:_LONGEST_NAME].partition(",")[0].strip()
+    name = name[:LONGEST_NAME].partition(",")[0].strip(" \t-─")
     name = _JOINED.get(plain_name(name).replace(".", ""), name)
     words = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name)]
-    telling = {word: role for word in words for role in _WORDS if re.fullmatch(_WORDS[role], word)}
-    if " " in name and not all(word in telling or _FILLER.fullmatch(word) for word in words):
+    telling = {word: role for word in words for role in ROLE_WORDS if re.fullmatch(ROLE_WORDS[role], word)}
+    if " " in name and not all(word in telling or re.fullmatch(FILLER, word) for word in words):
         return None
     roles = set(telling.values())
     return roles.pop() if len(roles) == 1 else None
 
 
-def split_corner(corner: str) -> tuple[str, str] | None:
-    """The names of the rows and of the columns, from a corner cell that gives both."""
-    corner = corner[:_LONGEST_NAME]
-    down, across = (re.search(rf"(\w+)[ (]*[{arrows}]", corner) for arrows in ("↓▼", "→►"))
-    if down and across:
-        return down[1], across[1]
-    if re.search("[↓▼→►]|rows?\\b|col(umn)?s?\\b", corner, re.IGNORECASE):
-        return "", ""  # it points in some way of its own, so the usual order cannot be assumed
-    names = re.split(r"\\+|/| vs?\.? ", corner)
-    return (names[0], names[1]) if len(names) == 2 else None
-
-
-def orientation(row_roles: Sequence[Side | None], column_roles: Sequence[Side | None]) -> Side | None:
-    """What the rows are, if something says so and nothing says otherwise."""
-    claims = {*row_roles, *(_OTHER[role] for role in column_roles)} - {None}
-    return claims.pop() if len(claims) == 1 else None
-
-
 def without_role(label: str) -> tuple[Side | None, str]:
     """A header such as "Predicted: yes" as its role and its class."""
-    if len(label) <= _LONGEST_NAME:
+    if len(label) <= LONGEST_NAME:
         for role, patterns in _AFFIXES.items():
             for pattern in patterns:
                 if found := pattern.fullmatch(label):
@@ -84,6 +65,11 @@ def are_positions(labels: Sequence[str]) -> bool:
     return all(map(_POSITION.fullmatch, labels))
 
 
+def is_index(labels: Sequence[str]) -> bool:
+    """Whether these count the rows, from 0 or from 1."""
+    return any([*labels] == [str(at + start) for at in range(len(labels))] for start in (0, 1))
+
+
 def numbered_names(labels: Sequence[str]) -> dict[str, str]:
     """Fourfold numbers long names, and gives them in the rows alone. Each spelling's class."""
     found = [match for label in labels if (match := _NUMBERED.fullmatch(label))]
@@ -102,4 +88,4 @@ def likeness(label: str) -> str:
         return f"[{found[1] or found[2]}]"
     if found := _NUMBERED.fullmatch(label):
         return found[1]
-    return without_role(label)[1].casefold().removesuffix(".0")
+    return without_role(label.removesuffix(":"))[1].casefold().removesuffix(".0")

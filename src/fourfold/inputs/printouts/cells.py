@@ -8,7 +8,7 @@ from fourfold.errors import InputError
 from fourfold.inputs.numbers import decimal_marks
 from fourfold.wording import quote
 
-BLANKS = frozenset({"", "-", ".", "\u00b7", "\u2013", "\u2014"})
+BLANKS = frozenset({"", "-", ".", "\u00b7", "\u2013", "\u2014", "null", "NULL"})
 _NOT_FINITE = frozenset({"nan", "na", "<na>", "inf", "-inf"})
 _LONGEST_CELL = 80
 _OUTCOME = "(?:TP|FP|FN|TN)"
@@ -19,6 +19,7 @@ _CELL = re.compile(
     rf"(?:e(?P<exponent>[-+]?[0-9]{{1,3}}))?(?P<percent>\s?%)?(?:\s?\((?:{_OUTCOME}|[0-9.,]+\s?%)\))?",
     re.IGNORECASE,
 )
+_FRACTION = re.compile(r"=?[0-9.,]++/[0-9.,]++")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:[.,][0-9]{2,3})*[.,][0-9]{3}")  # India groups by two
 
 
@@ -35,7 +36,7 @@ def is_number(cell: str) -> bool:
 
 def is_cell(cell: str) -> bool:
     """Whether this stands where a number would, even if it cannot be used as one."""
-    return is_number(cell) or cell in BLANKS or cell.lower() in _NOT_FINITE
+    return is_number(cell) or cell in BLANKS or cell.lower() in _NOT_FINITE or bool(_FRACTION.fullmatch(cell))
 
 
 def read_numbers(cells: Collection[str], decimal: str | None, usual: str) -> dict[str, Number]:
@@ -43,7 +44,12 @@ def read_numbers(cells: Collection[str], decimal: str | None, usual: str) -> dic
     parts = {cell: found for cell in cells if len(cell) <= _LONGEST_CELL and (found := _CELL.fullmatch(cell))}
     digits = {cell: re.sub(r"[^0-9.,]", "", found["digits"]) for cell, found in parts.items()}
     if decimal is None:
-        counts = [text for cell, text in digits.items() if not parts[cell]["percent"]]
+        # A leading 0 shows that the mark in 1.234e+03 groups no thousands.
+        counts = [
+            "0" + text if parts[cell]["exponent"] else text
+            for cell, text in digits.items()
+            if not parts[cell]["percent"]
+        ]
         decimal = _decimal_mark(counts if counts else ["0" + text for text in digits.values()], usual)
     numbers = {blank: Number(0.0) for blank in BLANKS}
     for cell, found in parts.items():

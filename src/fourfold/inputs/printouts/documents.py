@@ -7,6 +7,7 @@ from typing import Any
 from fourfold.errors import InputError
 from fourfold.inputs.names import plain_name
 from fourfold.inputs.printout import MOST_CLASSES, ROWS_OF_DATA, require_size, several
+from fourfold.inputs.printouts import lookalikes, outcomes
 from fourfold.inputs.printouts.cells import is_cell
 from fourfold.inputs.printouts.draft import Draft
 from fourfold.inputs.printouts.spreadsheet import Cells
@@ -28,10 +29,12 @@ def read_json(text: str) -> Draft | None:
         if text.startswith("{") and text[1:].lstrip().startswith('"'):
             raise InputError(f"The text is not one whole JSON document: {error}.") from None
         return None
+    draft = draft or Draft.of_outcomes(outcomes.in_text(text))
     if draft is None:
+        lookalikes.refuse_report(text)
         raise InputError(
-            "The JSON holds no matrix, such as a list of lists or a mapping from each class to its counts. "
-            + ROWS_OF_DATA
+            "The JSON holds no matrix, such as a list of lists, a mapping from each class to its counts, or "
+            f"four counts named tp, fp, fn and tn. {ROWS_OF_DATA}"
         )
     draft.decimal = "."
     return draft
@@ -50,11 +53,13 @@ def _matrix(document: Any) -> Draft | None:
         rows = [_texts(row) for row in document]
         if all(is_cell(cell) for row in rows for cell in set(row)) and rows[0][:1] != [""]:
             return Draft(rows)
-        return Cells(rows).labelled() or Draft(rows)
+        cells = Cells(rows)
+        return cells.labelled() or cells.four_counts() or cells.unlabelled() or Draft(rows)
     if _is_table(document, dict):  # records, each with its class in the first field
         keys = _keys(document)
         cells = Cells([keys, *(_texts([record.get(key) for key in keys]) for record in document)])
-        return cells.labelled() or (cells.unlabelled() if len(keys) == len(document) else None)
+        found = cells.labelled() or cells.four_counts()
+        return found or (cells.unlabelled() if len(keys) == len(document) else None)
     if not isinstance(document, dict):
         return None
     values = list(document.values())

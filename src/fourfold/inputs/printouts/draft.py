@@ -1,8 +1,7 @@
 """From the text of a matrix's cells and headers to its numbers, classes and orientation."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 import numpy as np
@@ -10,15 +9,13 @@ import numpy as np
 from fourfold.arrays import Floats
 from fourfold.errors import InputError
 from fourfold.inputs.printout import MOST_CLASSES, ROWS_OF_DATA, Printout, ragged, require_size
-from fourfold.inputs.printouts import axes
-from fourfold.inputs.printouts.cells import BLANKS, Number, read_numbers
+from fourfold.inputs.printouts import axes, lookalikes, orientation, outcomes
+from fourfold.inputs.printouts.cells import BLANKS, Number, is_number, read_numbers
+from fourfold.inputs.printouts.rates import rate_rows
 from fourfold.inputs.printouts.totals import refuse_unnamed_totals, remove_totals
 from fourfold.wording import counted, listing, quote
 
-_RATE = re.compile(
-    r"(class[ ._])?(error|precision|recall)|sensitivity|specificity|f1|rate|%|percent.*|.*accuracy",
-    re.IGNORECASE,
-)
+_SHORTEST_CUT = 8  # Stata cuts the names of columns to nine characters, of which the last may be a space
 
 
 @dataclass
@@ -33,25 +30,47 @@ class Draft:
     decimal: str | None = None
     usual_decimal: str = "."
     notes: list[str] = field(default_factory=list)
+    outcomes: bool = False
 
-    def finish(self) -> Printout:
+    @staticmethod
+    def of_outcomes(counts: outcomes.Counts | None) -> Draft | None:
+        if counts is None:
+            return None
+        cells = [[counts["tn"], counts["fp"]], [counts["fn"], counts["tp"]]]
+        return Draft(cells, ["negative", "positive"], ["negative", "positive"], "actual", outcomes=True)
+
+    def finish(self, captions: orientation.Claims | None = None) -> Printout:
+        """`captions` is what the text around the matrix says of its rows."""
+        self._unquote()
+        self._lift_label_column()
+        if four_counts := self._four_counts():
+            return four_counts.finish()
+        lookalikes.refuse_lookalike(self.row_labels or [], self.column_labels or [])
         self._check_shape()
-        self.row_labels, self.column_labels = _names(self.row_labels), _names(self.column_labels)
         self._lift_row_axis()
+        self._complete_cut_labels()
         self._drop_rates()
         numbers = self._numbers()
         cells = self._array({cell: number.value for cell, number in numbers.items()})
         shares = any(number.percent for number in numbers.values())
         printout = Printout(cells, self.row_labels, self.column_labels, shares=shares, notes=self.notes)
         exact = not shares and all(number.value.is_integer() for number in numbers.values())
-        rounding = {cell: 0 if exact else number.rounding for cell, number in numbers.items()}
+        rounding = {
+            cell: 0 if exact and each.rounding < 1 else each.rounding for cell, each in numbers.items()
+        }
+        if rounded := [cell for cell, number in numbers.items() if number.value and number.rounding > 1]:
+            self.notes.append(
+                f"Counts such as {quote(rounded[0])} may have been rounded. If so, print them in full."
+            )
         rows, columns = remove_totals(printout, self._array(rounding))
         if not BLANKS.isdisjoint(numbers) and (
             blanks := sum(self.cells[i][j] in BLANKS for i in rows for j in columns)
         ):
             self.notes.append(f"{counted(blanks, 'empty cell was', 'empty cells were')} read as 0.")
         refuse_unnamed_totals(printout)
-        self._name_classes(printout)
+        self._name_classes(printout, set() if self.outcomes else captions or set())
+        if self.outcomes:
+            printout.positive, printout.outcomes = "positive", True
         return printout
 
     def _array(self, values: dict[str, float]) -> Floats:
@@ -66,6 +85,38 @@ class Draft:
             if len(row) != width:
                 raise ragged([self.row_labels[index], *row] if self.row_labels else row, len(row), width)
 
+    def _unquote(self) -> None:
+        rows, columns = _names(self.row_labels), _names(self.column_labels)
+        if rows and all(label.endswith(":") for label in rows):
+            rows = [label.removesuffix(":") for label in rows]
+            if self.row_axis.endswith(":") and not self.column_axis:
+                # Each line starts with what it lists, so RapidMiner's "True:" names the columns.
+                self.row_axis, self.column_axis = "", self.row_axis
+        self.row_labels, self.column_labels = rows, columns
+
+    def _lift_label_column(self) -> None:
+        """In a data frame that numbers its rows, the first column may hold their classes."""
+        if not self.row_labels or not self.column_labels or not all(self.cells):
+            return
+        name, *columns = self.column_labels
+        first = [row[0] for row in self.cells]
+        shared = axes.in_common(first, columns)
+        if not axes.is_index(self.row_labels) or is_number(name) or len(set(first)) < len(first):
+            return
+        if shared == len(first) > 1 or (shared and len(columns) > 1 and ("_" in name or axes.role_of(name))):
+            self.row_labels, self.column_labels = first, columns
+            self.row_axis, self.column_axis = orientation.split_corner(name) or (name, "")
+            self.cells = [row[1:] for row in self.cells]
+
+    def _four_counts(self) -> Draft | None:
+        """If the labels of one axis are TP, FP, FN and TN."""
+        rows, columns = self.row_labels or [""] * len(self.cells), self.column_labels or []
+        if axes.in_common(rows, columns):
+            return None
+        table = [["", *columns], *([label, *row] for label, row in zip(rows, self.cells, strict=True))]
+        draft = Draft.of_outcomes(outcomes.in_table(table))
+        return draft and replace(draft, decimal=self.decimal, usual_decimal=self.usual_decimal)
+
     def _lift_row_axis(self) -> None:
         """In text, the name of the rows may stand on the line of one of them."""
         labels, columns = self.row_labels or [], self.column_labels or []
@@ -75,27 +126,28 @@ class Draft:
             if role and name in columns and name not in labels:
                 self.row_axis, labels[named[0]] = role, name
 
+    def _complete_cut_labels(self) -> None:
+        """A narrow column may have only the start of its class's name."""
+        rows, columns = self.row_labels or [], self.column_labels or []
+        for at, column in enumerate(columns):
+            start = column.rstrip(".…")
+            if len(start) >= _SHORTEST_CUT and column not in rows:
+                whole = [row for row in rows if row.startswith(start) and row not in columns]
+                if whole and whole == rows[at : at + 1]:
+                    columns[at] = whole[0]
+
     def _drop_rates(self) -> None:
-        """Some programs print each class's error or recall beside the counts."""
-        if self.row_labels is None or self.column_labels is None:
+        rows, columns = self.row_labels or [], self.column_labels or []
+        down = rate_rows(self.cells, rows, columns)
+        across = rate_rows([*zip(*self.cells, strict=True)], columns, rows) if columns else []
+        if not (down or across) or len(down) == len(self.cells) or len(across) == len(self.cells[0]):
             return
-        one_sided = set(self.row_labels) ^ set(self.column_labels)
-
-        def is_rate(label: str, cells: list[str]) -> bool:
-            named = label in one_sided and _RATE.fullmatch(label)
-            return bool(named) and any(re.search("[.,][0-9]|%", cell) for cell in cells)
-
-        rows = [i for i, label in enumerate(self.row_labels) if not is_rate(label, self.cells[i])]
-        columns = [
-            j
-            for j, label in enumerate(self.column_labels)
-            if label not in one_sided or not is_rate(label, [row[j] for row in self.cells])
-        ]
-        kept = [self.row_labels[i] for i in rows], [self.column_labels[j] for j in columns]
-        if rows and columns and (dropped := sorted(one_sided.difference(*kept))):
-            self.cells = [[self.cells[i][j] for j in columns] for i in rows]
-            self.row_labels, self.column_labels = kept
-            self.notes.append(f"The rates under {listing(dropped)} are not counts, and were left out.")
+        dropped = sorted({rows[i] for i in down} | {columns[j] for j in across})
+        self.cells = [_without(row, across) for row in _without(self.cells, down)]
+        self.row_labels, self.column_labels = _without(rows, down) or None, _without(columns, across) or None
+        self.notes.append(f"The rates under {listing(dropped)} are not counts, and were left out.")
+        if not rows and across and len(self.cells) == len(self.cells[0]) + 1:  # H2O's totals have no label
+            self.row_labels = [*_without(columns, across), "Total"]
 
     def _numbers(self) -> dict[str, Number]:
         uses = dict.fromkeys(chain.from_iterable(self.cells))
@@ -120,14 +172,14 @@ class Draft:
         column = quote(self.column_labels[j] if self.column_labels else j + 1)
         return f"The cell {quote(cell)} in row {row}, column {column}"
 
-    def _name_classes(self, printout: Printout) -> None:
+    def _name_classes(self, printout: Printout, captions: orientation.Claims) -> None:
         rows, columns = printout.row_labels, printout.column_labels
         row_role, column_role = axes.shared_role(rows or ()), axes.shared_role(columns or ())
         if row_role == column_role:  # "true north" and "true south" on both axes are just names
             row_role = column_role = None
-        printout.rows = axes.orientation(
-            [row_role, axes.role_of(self.row_axis)], [column_role, axes.role_of(self.column_axis)]
-        )
+        by_labels = {row_role, orientation.about_rows(column_role, heads_rows=False)}
+        by_headings = orientation.of_headings(self.row_axis, self.column_axis)
+        printout.rows = orientation.agreed(by_labels | by_headings | captions)
         if rows and row_role:
             rows = [axes.without_role(label)[1] for label in rows]
         if columns and column_role:
@@ -151,6 +203,10 @@ class Draft:
                     f"There is no {part} for {listing(absent)}. If the text was cut off, paste all of it."
                 )
         printout.row_labels, printout.column_labels = rows, columns
+
+
+def _without[T](items: list[T], places: list[int]) -> list[T]:
+    return [item for at, item in enumerate(items) if at not in places]
 
 
 def _names(labels: list[str] | None) -> list[str] | None:

@@ -6,10 +6,12 @@ import zlib
 from pathlib import Path
 
 from fourfold.errors import InputError
-from fourfold.inputs.printout import MOST_CHARACTERS, MOST_LINES, Printout, require_size
+from fourfold.inputs.printout import MOST_CHARACTERS, MOST_LINES, Printout, no_matrix, require_size
 from fourfold.inputs.printouts.cells import is_number
+from fourfold.inputs.printouts.lookalikes import header_of_examples
+from fourfold.inputs.printouts.orientation import of_captions
 from fourfold.inputs.printouts.spreadsheet import Cells
-from fourfold.inputs.printouts.text import no_matrix, read_printout
+from fourfold.inputs.printouts.text import read_printout
 from fourfold.inputs.sheet_layout import hidden_rows_note
 from fourfold.inputs.spool import Spool
 from fourfold.wording import listing, quote
@@ -86,13 +88,13 @@ def _holds_matrix(cells: Cells) -> bool:
     try:
         _read_sheet(cells)
     except InputError:
-        return cells.has_header() and not cells.lists_examples()
+        return cells.has_header() and not header_of_examples(cells.rows)
     return True
 
 
 def _read_sheet(cells: Cells, decimal: str | None = ".") -> Printout:
-    draft = cells.labelled() or cells.unlabelled()
+    draft = cells.labelled() or cells.four_counts() or cells.unlabelled()
     if draft is None:
         raise no_matrix()
     draft.decimal = decimal
-    return draft.finish()
+    return draft.finish(of_captions(" ".join(row).strip() for row in cells.rows))

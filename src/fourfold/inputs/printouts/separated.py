@@ -7,14 +7,7 @@ from contextlib import suppress
 
 from fourfold.inputs.printouts.spreadsheet import Cells
 
-_BARS = str.maketrans(dict.fromkeys("│┃║", "|"))
-_RULE = re.compile(r"(?=.*?(?:--|==|-:|:-|\|-\||[─━═]))[-=+:|\s\u2500-\u257f]++")
 _EMPHASIS = re.compile(r"(\*\*|__|\*|`)(.+)\1")
-
-
-def without_rules(lines: list[str]) -> list[str]:
-    """The lines that do more than draw a border, with plain bars between their cells."""
-    return [line if line.isascii() else line.translate(_BARS) for line in lines if not _RULE.fullmatch(line)]
 
 
 def splittings(lines: list[str]) -> Iterator[tuple[str, Cells]]:

@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from fourfold.errors import InputError
-from fourfold.inputs.names import choose_columns
 from fourfold.inputs.printout import MOST_CLASSES, ragged, require_size, several
-from fourfold.inputs.printouts.axes import in_common, is_total, likeness, role_of, split_corner
+from fourfold.inputs.printouts import lookalikes, outcomes
+from fourfold.inputs.printouts.axes import in_common, is_index, is_total, likeness, role_of
 from fourfold.inputs.printouts.cells import is_cell, is_number
 from fourfold.inputs.printouts.draft import Draft
-from fourfold.inputs.roles import ACTUAL, PREDICTED
+from fourfold.inputs.printouts.orientation import is_caption, split_corner
 
 _MOST_HEADERS = 100  # the rows of titles, or of other tables, that may come before a matrix
-_MOST_TITLES = 5
 _MOST_LABEL_COLUMNS = 3
 _SAMPLED_ROWS = 50
 
@@ -40,35 +38,25 @@ class Cells:
         if all(self.after_gap[1:]):
             self.after_gap = [False] * len(self.rows)
 
-    def lists_examples(self) -> bool:
-        """Whether there is a column of actual classes and one of predictions, which may well be numbers."""
-        for header, below in pairwise(self.rows[:_MOST_TITLES]):
-            try:
-                columns = choose_columns(header, {ACTUAL: None, PREDICTED: None}).values()
-            except InputError:
-                continue
-            classes = {row[0] for row in self.rows if row is not header}  # 'true' may be one
-            if all(j < len(below) and below[j] and header[j] not in classes for j in columns):
-                return True
-        return False
-
     def has_header(self) -> bool:
         return any(self._matching(0))
 
     def labelled(self) -> Draft | None:
         """The matrix whose header names some of its rows."""
-        if self.lists_examples():
-            raise InputError(
-                "This lists actual and predicted classes line by line, and is not a matrix. Use "
-                "`fourfold evaluate` or `ff.evaluate`, with `count=` if a column holds counts."
-            )
+        lookalikes.refuse_examples(self.rows)
         found = next(self._matching(0), None)
         if found is None:
             return None
         draft, end = self._under(*found)
-        if any(self._matching(end, least=2)):
-            raise several()
+        while later := next(self._matching(end, least=2), None):
+            other, end = self._under(*later)
+            # RapidMiner prints the matrix again under each metric.
+            if (other.cells, other.row_labels) != (draft.cells, draft.row_labels):
+                raise several()
         return draft
+
+    def four_counts(self) -> Draft | None:
+        return Draft.of_outcomes(outcomes.in_table(self.rows))
 
     def unlabelled(self) -> Draft | None:
         """A matrix that has no labels, labels on one axis, or different words on its two."""
@@ -95,8 +83,15 @@ class Cells:
         cells = [row[start:width] for row in rows]
         if start:
             return Draft(cells, [row[start - 1] for row in rows])
-        if len(above) == width and all(above):
-            return Draft(cells, None, above)
+        if any(len(row) == width and all(map(is_number, row)) for row in self.rows[end:]):
+            raise several()
+        names = above if all(above) and not is_caption(" ".join(above)) else []
+        if len(names) == width - 1 and is_index([row[0] for row in cells]):  # a frame that numbers its rows
+            cells, width = [row[1:] for row in cells], width - 1
+        lookalikes.refuse_lookalike([], names if len(names) == width else [])
+        lookalikes.refuse_three_cells(cells)
+        if len(names) == width:
+            return Draft(cells, None, names)
         if len(cells) == width + 1 and cells[0] == [str(j) for j in range(width)]:  # pandas, with no index
             return Draft(cells[1:], None, cells[0])
         return Draft(cells)

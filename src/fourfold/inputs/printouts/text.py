@@ -8,30 +8,35 @@ from fourfold.errors import InputError
 from fourfold.inputs.printout import (
     MOST_CHARACTERS,
     MOST_LINES,
-    ROWS_OF_DATA,
     Printout,
+    SureError,
     cut_off,
+    no_matrix,
     require_size,
 )
+from fourfold.inputs.printouts import orientation, outcomes, tidying
 from fourfold.inputs.printouts.aligned import read_aligned
 from fourfold.inputs.printouts.brackets import read_brackets
 from fourfold.inputs.printouts.caret import add_caret_details
 from fourfold.inputs.printouts.documents import read_json
 from fourfold.inputs.printouts.draft import Draft
-from fourfold.inputs.printouts.separated import spaced, splittings, without_rules
+from fourfold.inputs.printouts.keyed import read_listed_labels, read_marked_diagonal
+from fourfold.inputs.printouts.lookalikes import refuse_report, without_reports
+from fourfold.inputs.printouts.separated import spaced, splittings
 from fourfold.inputs.printouts.weka import read_weka
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
-_OUTPUT_PREFIX = re.compile(r"^ {0,8}(?:##|#>)(?: |$)", re.MULTILINE)  # knitr and reprex
-_FENCE = re.compile(r"^```\w{0,20}$", re.MULTILINE)
-_CELL_PREFIX = re.compile(r"^Out ?\[[0-9 ]{0,9}\]:", re.MULTILINE)
-_OWN_POSITIVE = re.compile(r"Positive class: (?:'([^'\n]{1,60})'|(\S{1,60}?)\.?(?!\S))")
+_POSITIVE = re.compile(
+    r"Positive class: (?:'([^'\n]{1,60})'|(\S{1,60}?)\.?(?!\S))|\(positive class: ([^()\n]{1,60})\)"
+)  # Fourfold's own, and RapidMiner's
 _DOTS = r"(?:\.\.\.?|[…⋮⋯])"
 _GAP = r"[ \t,|]{1,40}+"
 _ELLIPSIS = re.compile(
     rf"[0-9]\.?{_GAP}{_DOTS}{_GAP}[0-9]|{_DOTS}{_GAP}{_DOTS}{_GAP}{_DOTS}|\],?\s{{1,40}}+{_DOTS},?\s{{1,40}}+\["
-    r"|\[ reached (?:getOption|'max')"
+    r"|\[ reached (?:getOption|'max')|only showing top [0-9]|[0-9] shown\)|[0-9] more (?:row|variable)"
 )
+_SIGNS_OF_ELLIPSIS = ("..", "…", "⋮", "⋯", "[ reached", " show", " more ")
+_STATA_HEADER = re.compile(r"Classified *+\| *+D ++~D\b")
+_STATA_ROW = re.compile(r"^( *+)([-+])(?= ++\|)", re.MULTILINE)
 
 
 def read_printout(text: str) -> Printout:
@@ -39,72 +44,72 @@ def read_printout(text: str) -> Printout:
     if not isinstance(text, str):
         raise InputError(f"A printout is text, not {type(text).__name__}. For numbers, use `ff.from_matrix`.")
     require_size(len(text), MOST_CHARACTERS, "characters")
-    text = _without_decoration(text)
+    text = tidying.without_decoration(text)
     if not text.strip():
         raise InputError("The text is empty. Paste a confusion matrix.")
     if draft := read_json(text):
         return draft.finish()
     if printout := read_weka(text):
         return printout
-    if any(sign in text for sign in ("..", "…", "⋮", "⋯", "[ reached")) and _ELLIPSIS.search(text):
+    if any(sign in text for sign in _SIGNS_OF_ELLIPSIS) and _ELLIPSIS.search(text):
         raise cut_off(
-            "the program left out some rows or columns ('...')",
-            "Print all of it: `table.to_string()` in pandas, `matrix.tolist()` in NumPy or PyTorch, or "
-            "after `options(max.print = 1e6)` in R.",
+            "the program left out some rows or columns",
+            "Print all of it: `table.to_string()` in pandas, `matrix.tolist()` in NumPy or PyTorch, "
+            "`show(2000)` in Spark, or after `options(max.print = 1e6)` in R. Or save it as CSV.",
         )
     require_size(text.count("\n"), MOST_LINES, "lines")
-    draft = read_brackets(text)
-    printout = draft.finish() if draft else _read_table(without_rules(text.split("\n")))
-    if (own := _OWN_POSITIVE.search(text)) and (own[1] or own[2]) in (printout.row_labels or ()):
-        printout.positive = own[1] or own[2]
+    if is_stata := _STATA_HEADER.search(text):  # + and - are the predictions of D and ~D
+        text = _STATA_ROW.sub(lambda row: row[1] + ("D" if row[2] == "+" else "~D"), text)
+    lines = text.split("\n")
+    claims = orientation.of_captions(lines)
+    draft = read_brackets(text) or read_marked_diagonal(lines) or read_listed_labels(lines)
+    printout = draft.finish(claims) if draft else _read_table(lines, claims)
+    named = _POSITIVE.search(text)
+    positive = "D" if is_stata else named and (named[1] or named[2] or named[3])
+    if positive in (printout.row_labels or ()):
+        printout.positive = positive
     add_caret_details(printout, text)
     return printout
 
 
-def _without_decoration(text: str) -> str:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    text = _OUTPUT_PREFIX.sub("", _FENCE.sub("", _COLOUR.sub("", text)))
-    text = _CELL_PREFIX.sub(lambda prefix: " " * len(prefix[0]), text)
-    lines = text.split("\n")
-    for mark in "#>":  # a comment, or a quotation
-        if all(line.startswith(mark) for line in lines if line):
-            return "\n".join(line[1:] for line in lines)
-    return text
-
-
-def _read_table(lines: list[str]) -> Printout:
+def _read_table(lines: list[str], claims: orientation.Claims) -> Printout:
     """The first reading that makes a matrix. If none does, the refusal of the first that found one."""
     refusal = None
-    for separator, find, sure in _readings(lines):
+    for separator, find, sure in _readings(without_reports(tidying.table_lines(lines))):
         try:
             if draft := find():
                 draft.usual_decimal = "," if separator == ";" else "."
-                return draft.finish()
+                return draft.finish(claims)
         except InputError as error:
-            if sure:
+            if sure or isinstance(error, SureError):
                 raise
             refusal = refusal or error
+    refuse_report("\n".join(lines))
     raise refusal or no_matrix()
 
 
 def _readings(lines: list[str]) -> Iterator[tuple[str, Callable[[], Draft | None], bool]]:
-    """A reading is sure if it finds the same classes on both axes."""
+    """A reading is sure if it finds the same classes on both axes, or the names of the four counts."""
     separated = []
     for separator, cells in splittings(lines):
         separated.append((separator, cells))
         yield separator, cells.labelled, True
-    yield " ", partial(read_aligned, lines), True
+    words = tidying.without_glosses(lines)
+    yield " ", partial(read_aligned, words), True
     if any("|" in line for line in lines):  # bars that only set the labels apart
-        yield " ", partial(read_aligned, [line.replace("|", " ") for line in lines]), True
+        words = [line.replace("|", " ") for line in words]
+        yield " ", partial(read_aligned, words), True
+    unnumbered = tidying.without_index(words)
+    if unnumbered != words:
+        yield " ", partial(read_aligned, unnumbered, was_numbered=True), True
     by_spaces = [(" ", cells) for cells in spaced(lines)]
     yield " ", by_spaces[0][1].labelled, True
     # Commas come last, since they also mark thousands.
-    for separator, cells in sorted(separated + by_spaces, key=lambda reading: reading[0] == ","):
+    tables = sorted(separated + by_spaces, key=lambda reading: reading[0] == ",")
+    for separator, cells in tables:
+        yield separator, cells.four_counts, True
+    for cells in spaced(unnumbered) if unnumbered != words else ():
+        yield " ", cells.four_counts, True
+    yield " ", lambda: Draft.of_outcomes(outcomes.in_text("\n".join(lines))), True
+    for separator, cells in tables:
         yield separator, cells.unlabelled, False
-
-
-def no_matrix() -> InputError:
-    return InputError(
-        "No confusion matrix was found. Give a table of counts, or what Weka, caret, R, NumPy or pandas "
-        f"prints. {ROWS_OF_DATA}"
-    )

@@ -5,7 +5,7 @@ import numpy as np
 from fourfold.arrays import Floats
 from fourfold.errors import InputError
 from fourfold.inputs.printout import Printout
-from fourfold.inputs.printouts.axes import is_total
+from fourfold.inputs.printouts.axes import is_total, likeness
 from fourfold.wording import quote
 
 # Five sums that all hold by chance are believable only among a handful of examples.
@@ -15,7 +15,8 @@ _LARGEST_COINCIDENCE = 9
 def remove_totals(printout: Printout, rounding: Floats) -> tuple[list[int], list[int]]:
     """The rows and columns that stay. `rounding` is how far each cell may be from its exact value."""
     cells = printout.cells
-    row, column = _named(printout.row_labels), _named(printout.column_labels)
+    down, across = printout.row_labels or [], printout.column_labels or []
+    row, column = _named(down, across, cells), _named(across, down, cells.T)
     rows = [i for i in range(cells.shape[0]) if i != row]
     columns = [j for j in range(cells.shape[1]) if j != column]
     if printout.row_labels and row is not None:
@@ -26,13 +27,17 @@ def remove_totals(printout: Printout, rounding: Floats) -> tuple[list[int], list
     return rows, columns
 
 
-def _named(labels: list[str] | None) -> int | None:
-    found = [index for index, label in enumerate(labels or ()) if is_total(label)]
-    if labels and len(found) > 1:
+def _named(labels: list[str], others: list[str], cells: Floats) -> int | None:
+    found = [index for index, label in enumerate(labels) if is_total(label)]
+    # These may be classes too, so they are totals only on one axis, and where they add up.
+    is_size = len(labels) > 2 and labels[-1].lower() in ("support", "n", "count") and labels[-1] not in others
+    if not found and is_size and _ends_in_sums(cells):
+        return len(labels) - 1
+    if len(found) > 1:
         raise InputError(
             f"Both {quote(labels[found[0]])} and {quote(labels[found[1]])} look like totals. Delete them."
         )
-    return found[0] if labels and found and len(labels) > 1 else None
+    return found[0] if found and len(labels) > 1 else None
 
 
 def _require_sums(cells: Floats, rounding: Floats, index: int, corner: int | None, name: str) -> None:
@@ -50,10 +55,29 @@ def _require_sums(cells: Floats, rounding: Floats, index: int, corner: int | Non
 
 
 def refuse_unnamed_totals(printout: Printout) -> None:
+    _refuse_on_both_axes(printout)
+    rows, columns = printout.row_labels or [], printout.column_labels or []
+    for kind, cells, own, other in (
+        ("row", printout.cells, rows, columns),
+        ("column", printout.cells.T, columns, rows),
+    ):
+        is_extra = len(own) > len(other) > 1 and own[-1] and likeness(own[-1]) not in map(likeness, other)
+        if is_extra and cells[-1].sum() > _LARGEST_COINCIDENCE and _ends_in_sums(cells):
+            raise InputError(
+                f"The {kind} {quote(own[-1])} is exactly the sum of the others, so it looks like totals. "
+                "Delete it, or name it 'Total'. If it is a class, list it first."
+            )
+
+
+def _ends_in_sums(cells: Floats) -> bool:
+    return np.allclose(cells[-1], cells[:-1].sum(axis=0), rtol=1e-9, atol=0)
+
+
+def _refuse_on_both_axes(printout: Printout) -> None:
     cells = printout.cells
     if min(cells.shape) < 3 or not cells[-1, -1]:
         return
-    if not all(np.allclose(side[-1], side[:-1].sum(axis=0), rtol=1e-9, atol=0) for side in (cells, cells.T)):
+    if not (_ends_in_sums(cells) and _ends_in_sums(cells.T)):
         return
     sign = "The last row and the last column are exactly the sums of the others"
     if cells[-1, -1] > _LARGEST_COINCIDENCE or not cells[-1, -1].is_integer():

@@ -24,7 +24,7 @@ class Printout:
 
     The labels are None for a bare matrix. Otherwise the two axes may differ in order and in membership.
     `rows` is None unless the printout says what they are. With `shares`, the cells are percentages.
-    With `outcomes`, they were given as TP, FP, FN and TN, so the labels and `rows` are not the printout's own.
+    With `outcomes`, they were given as TP, FP, FN and TN, so the labels and `rows` are made up.
     """
 
     cells: Floats

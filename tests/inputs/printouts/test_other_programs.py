@@ -1,4 +1,4 @@
-"""What other programs print, captions that say which way round a matrix is, and tables that only look like one."""
+"""What other programs print, captions that orient a matrix, and tables that only look like one."""
 
 import json
 import re
@@ -15,9 +15,12 @@ from fourfold.inputs.printouts import read_matrix, read_matrix_file, read_printo
 from tests.inputs.printouts.test_printouts import CELLS, NO_YES
 from tests.inputs.printouts.test_printouts_round_trips import as_cells, expected_cells, random_rows, workbook
 
+CELL_LIST = pd.DataFrame({"sick": [0, 1, 1], "flagged": [0, 0, 1], "n": [50, 5, 100]})
 PLAIN = "     no  yes\nno   50   10\nyes   5  100\n"
 RAPIDMINER = "ConfusionMatrix:\nTrue:\tno\tyes\nno:\t50\t10\nyes:\t5\t100\n"
-PERFORMANCE = f"PerformanceVector:\naccuracy: 90.91%\n{RAPIDMINER}recall: 83.33% (positive class: no)\n{RAPIDMINER}"
+PERFORMANCE = (
+    f"PerformanceVector:\naccuracy: 90.91%\n{RAPIDMINER}recall: 83.33% (positive class: no)\n{RAPIDMINER}"
+)
 STATA = """\
 . estat classification
 
@@ -56,7 +59,8 @@ LAYOUTS = {
         spark("y_true_y_pred"),
         spark("true_label_prediction"),
         " actual | no | yes\n--------+----+-----\n no     | 50 |  10\n yes    |  5 | 100\n(2 rows)\n",
-        "# A tibble: 2 x 3\n  truth    no   yes\n  <fct> <int> <int>\n1 no       50    10\n2 yes       5   100",
+        "# A tibble: 2 x 3\n  truth    no   yes\n  <fct> <int> <int>\n1 no       50    10\n"
+        "2 yes       5   100",
         ",actual,no,yes\n0,no,50,10\n1,yes,5,100",
         "  actual  no  yes\n0     no  50   10\n1    yes   5  100",
         "Confusion Matrix (vertical: actual; across: predicted)  for max f1 @ threshold = 0.31:\n"
@@ -74,12 +78,15 @@ LAYOUTS = {
         "no    yes    Error      Rate\n----  -----  ---------  --------\n50    10     0.166667   10 / 60\n"
         "5     100    0.047619   5 / 105\n55    110    0.0909091  15 / 165\n\nTop-2 Hit Ratios:\n"
         "k    hit_ratio\n---  ---------\n1    0.909091\n2    1",
-        "    |       y |\n    |   n   e |\n    |   o   s |\n----+---------+\n no | <50> 10 |\nyes |   5<100>|\n"
+        "    |       y |\n    |   n   e |\n    |   o   s |\n----+---------+\n no | <50> 10 |\n"
+        "yes |   5<100>|\n"
         "----+---------+\n(row = reference; col = test)",
         "#Reference labels (rows):no,yes\n#Produced labels (columns):no,yes\n50,10\n5,100\n",
-        "        Predicted\n        no  yes\nActual\nno      50   10   (60 total)\nyes      5  100   (105 total)",
+        "        Predicted\n        no  yes\nActual\nno      50   10   (60 total)\n"
+        "yes      5  100   (105 total)",
         "actual,no,yes\nno,50,10,(n=60)\nyes,5,100,(n=105)",
-        "actual  no  yes\nno      50   10  <- 10 false alarms\nyes      5  100  # the rare class\nrows: actual",
+        "actual  no  yes\nno      50   10  <- 10 false alarms\nyes      5  100  # the rare class\n"
+        "rows: actual",
         "           |       pred\n     truth |        no        yes |     Total\n"
         "-----------+----------------------+----------\n        no |        50         10 |        60 \n"
         "           |     83.33      16.67 |    100.00 \n-----------+----------------------+----------\n"
@@ -87,8 +94,10 @@ LAYOUTS = {
         "-----------+----------------------+----------\n     Total |        55        110 |       165 \n"
         "           |     33.33      66.67 |    100.00 \n",
         "             | pred \n      actual |        no |       yes | Row Total | \n"
-        "          no |        50 |        10 |        60 | \n             |     0.833 |     0.167 |     0.364 | \n"
-        "         yes |         5 |       100 |       105 | \n             |     0.048 |     0.952 |     0.636 | \n"
+        "          no |        50 |        10 |        60 | \n"
+        "             |     0.833 |     0.167 |     0.364 | \n"
+        "         yes |         5 |       100 |       105 | \n"
+        "             |     0.048 |     0.952 |     0.636 | \n"
         "Column Total |        55 |       110 |       165 | \n",
         "actual,no,yes,Sens\nno,50,10,0.83\nyes,5,100,0.95\nPPV,0.91,0.91,",
         "        predicted →\ntrue ↓   no  yes\n  no     50   10\n  yes     5  100",
@@ -116,13 +125,17 @@ LAYOUTS = {
         "accuracy: 90.91%\n              true no   true yes   class precision\n"
         "pred. no      50        10         83.33%\npred. yes     5         100        95.24%\n"
         "class recall  90.91%    90.91%",
-        "true no true yes class precision\npred. no 50 10 83.33%\npred. yes 5 100 95.24%\nclass recall 90.91% 90.91%",
+        "true no true yes class precision\npred. no 50 10 83.33%\npred. yes 5 100 95.24%\n"
+        "class recall 90.91% 90.91%",
         "Actual →\tno\tyes\nno\t50\t10\nyes\t5\t100",
         "rows: predicted; columns: ground truth\n" + PLAIN,
     ],
     None: [
         spark("label_prediction"),
         spark("churn_prediction"),
+        spark("y_pred"),
+        "no yes Predicted\nno 50 10\nyes 5 100",
+        "     no  yes\nno   50   10  [60 total]  83%\nyes   5  100  recall=0.95",
         "label_prediction,no,yes\nno,50,10\nyes,5,100",
         "  label_prediction  no  yes\n0               no  50   10\n1              yes   5  100",
         "True:,no,yes\nno,50,10\nyes,5,100",
@@ -151,7 +164,9 @@ def test_layouts(rows, text, labels):
     assert (read.rows, read.shares) == (rows, False)
 
 
-@pytest.mark.parametrize("matrix", ["[[ 50  10]\n [  5 100]]", "50 10\n5 100"])
+@pytest.mark.parametrize(
+    "matrix", ["[[ 50  10]\n [  5 100]]", "[[50, 10],  # no\n [5, 100]]  # yes", "50 10\n5 100"]
+)
 def test_a_caption_orients_a_bare_matrix(matrix):
     assert ff.parse(f"Confusion matrix (rows=true, cols=pred):\n{matrix}")["fp"].value == 10
     assert ff.parse(f"{matrix}\n(rows: predicted)")["fp"].value == 5
@@ -172,11 +187,38 @@ def test_sparks_crosstab_through_pandas(show):
         assert (result["recall"].counts, result["precision"].counts) == ((100, 105), (100, 110))
 
 
+@pytest.mark.parametrize("corner", ["actual_predicted", "label", "label_prediction"])
+def test_a_crosstab_that_is_square_with_its_labels(corner):
+    frame = pl.DataFrame({corner: [2, 0, 1], "0": [3, 50, 5], "1": [4, 10, 100]})
+    for read in (
+        read_matrix(frame),
+        read_printout(frame.write_csv()),
+        read_printout(frame.to_pandas().to_csv()),
+    ):
+        assert (read.cells.tolist(), read.row_labels) == ([[3, 4], *CELLS], ["2", "0", "1"])
+
+
+def test_a_first_column_of_small_counts_is_not_taken_for_labels():
+    assert read_matrix(pl.DataFrame({"pred_0": [1, 0], "pred_1": [5, 7]})).cells.tolist() == [[1, 5], [0, 7]]
+    assert read_printout(",pred_0,pred_1\n0,1,5\n1,0,7").cells.tolist() == [[1, 5], [0, 7]]
+
+
+def test_roles_beside_the_classes_true_and_false():
+    for forms in ("Actual {}", "Predicted {}"), ("{} (actual)", "{} (predicted)"):
+        (yes, no), columns = (map(form.format, ["True", "False"]) for form in forms)
+        read = read_printout(f",{','.join(columns)}\n{yes},50,10\n{no},5,100")
+        assert (read.row_labels, read.column_labels, read.rows) == (["True", "False"],) * 2 + ("actual",)
+
+
 def test_positive_classes_that_a_printout_names():
     assert ff.parse(PERFORMANCE)["recall"].counts == (50, 55)
     for text in STATA, STATA.replace("|", "│").replace("--", "──"):
         result = ff.parse(text)
-        assert (result.positive, result["recall"].counts, result["precision"].counts) == ("D", (50, 55), (50, 60))
+        assert (result.positive, result["recall"].counts, result["precision"].counts) == (
+            "D",
+            (50, 55),
+            (50, 60),
+        )
 
 
 def test_stata_cuts_the_names_of_columns():
@@ -185,6 +227,15 @@ def test_stata_cuts_the_names_of_columns():
         " Not smoker |        50         10 |        60\n     Smoker |         5        100 |       105"
     )
     assert (read.cells.tolist(), read.column_labels) == (CELLS, ["Not smoker", "Smoker"])
+
+
+def test_rows_that_resemble_types_or_shares_stay():
+    assert read_printout("| | str | bool | float |\n| float | 1 | 2 | 3 |").column_labels == [
+        "str",
+        "bool",
+        "float",
+    ]
+    assert read_printout("| 0 | 1 |\n|--|--|\n| 0.95 | 0.05 |\n| 0.25 | 0.75 |").cells[0, 0] == 0.95
 
 
 def test_h2o_without_errors():
@@ -245,11 +296,15 @@ COUNTS = {"tn": 50, "fp": 10, "fn": 5, "tp": 100}
         "outcome,count\nTP,100\nFP,10\nFN,5\nTN,50",
         ",outcome,n\n0,tp,100\n1,fp,10\n2,fn,5\n3,tn,50",
         "tp    100\nfp     10\nfn      5\ntn     50\ndtype: int64",
-        "| Measure | Count | Share |\n|--|--|--|\n| **True positives (TP)** | 100 | 61% |\n| False positives (FP) | 10 | 6% |\n"
+        "| Measure | Count | Share |\n|--|--|--|\n| **True positives (TP)** | 100 | 61% |\n"
+        "| False positives (FP) | 10 | 6% |\n"
         "| False negatives (FN) | 5 | 3% |\n| True negatives (TN) | 50 | 30% |",
         "TP: 100\nFP: 10\nFN: 5\nTN: 50\nTrue positive rate: 0.95",
-        "- **True Positives:** 100 (61%)\n- **False Positives:** 10\n- **True Negatives:** 50\n- **False Negatives:** 5",
+        "- **True Positives:** 100 (61%)\n- **False Positives:** 10\n- **True Negatives:** 50\n"
+        "- **False Negatives:** 5",
         "1. TP = 100\n2. FP = 10\n3. FN = 5\n4. TN = 50",
+        "TP = 100\nFP = 10\nFN = 5\nTN = 50\nTP + FN = 105",
+        "tn fp fn tp\n[50 10 5 100]",
         "TP=100, FP=10\nFN=5, TN=50",
         "epoch 3 TP=100,FP=10,FN=5,TN=50,F1=0.93",
         "TP 100 FP 10 FN 5 TN 50",
@@ -261,7 +316,7 @@ COUNTS = {"tn": 50, "fp": 10, "fn": 5, "tp": 100}
         json.dumps([COUNTS]),
         json.dumps({"threshold": 0.5, "counts": COUNTS}, indent=2),
         '{"truePositives": 100, "falsePositives": 10, "falseNegatives": 5, "trueNegatives": 50}',
-        '{"val_true_positives": 100.0, "val_false_positives": 10.0, "val_false_negatives": 5.0, "val_true_negatives": 50.0}',
+        json.dumps({f"val_{name}": float(count) for name, count in COUNTS.items()}),
         pd.DataFrame([COUNTS]).to_json(),
         pd.DataFrame([COUNTS]).to_csv(),
     ],
@@ -272,7 +327,9 @@ def test_four_named_counts(text):
     assert read_printout(text).outcomes
 
 
-@pytest.mark.parametrize("holder", [COUNTS, pd.Series(COUNTS), pd.DataFrame([COUNTS]), pl.DataFrame([COUNTS])])
+@pytest.mark.parametrize(
+    "holder", [COUNTS, pd.Series(COUNTS), pd.DataFrame([COUNTS]), pl.DataFrame([COUNTS])]
+)
 def test_four_named_counts_in_memory(holder):
     assert (read_matrix(holder).cells.tolist(), read_matrix(holder).positive) == (CELLS, "positive")
 
@@ -293,6 +350,9 @@ def test_workbooks_have_named_counts_and_captions(tmp_path):
         "is_late,prediction,count\n0,0,50\n1,0,5\n1,1,100",
         "count,sick,flagged\n50,0,0\n5,1,0\n100,1,1",
         "sick,flagged,cases\n0,0,50\n1,0,5\n1,1,100",
+        "sick;flagged;Anzahl\n0.0;0;50\n1.0;0;5\n1.0;1;100",
+        "sick,flagged,weight\n1,2,50\n2,3,5\n3,3,100",
+        "sick,flagged,N\n0,1,50\n1,1,1\n1,2,100",
         "0,0,50\n1,0,5\n1,1,100",
         "site,sick,flagged,n\n1,0,0,50\n1,1,1,100\n2,0,1,10\n2,1,0,5",
         "sick,flagged,Freq\n0,1,50\n1,2,5\n2,2,100",
@@ -303,10 +363,12 @@ def test_workbooks_have_named_counts_and_captions(tmp_path):
         "sick,flagged,count\nno,no,50\nyes,no,5\nyes,yes,100",
         "sick,flagged,count\nno,0,50\nyes,1,100",
         "sick,prediction\n0,1\n1,1",
-        "+----+-------+-----+\n|sick|flagged|count|\n+----+-------+-----+\n| 0.0|    0.0|   50|\n| 1.0|    0.0|    5|\n"
+        "+----+-------+-----+\n|sick|flagged|count|\n+----+-------+-----+\n| 0.0|    0.0|   50|\n"
+        "| 1.0|    0.0|    5|\n"
         "| 1.0|    1.0|  100|",
-        '[{"sick": 0, "flagged": 0, "n": 50}, {"sick": 1, "flagged": 0, "n": 5}, {"sick": 1, "flagged": 1, "n": 9}]',
-        '{"columns": ["sick", "flagged", "n"], "index": [0, 1, 2], "data": [[0, 0, 50], [1, 0, 5], [1, 1, 9]]}',
+        CELL_LIST.to_json(orient="records"),
+        CELL_LIST.to_json(orient="split"),
+        CELL_LIST.to_json(),
         '[["sick", "flagged", "n"], [0, 0, 50], [1, 0, 5], [1, 1, 9]]',
     ],
 )
@@ -324,7 +386,11 @@ def test_the_advice_for_a_list_of_cells_works():
 
 @pytest.mark.parametrize(
     "text",
-    ["[[0, 0, 50], [1, 0, 5], [1, 1, 100]]", "a,0,0,50\nb,1,0,5\nc,1,1,100", ",a,n,count\na,0,0,50\nn,1,0,5\ncount,1,1,100"],
+    [
+        "[[0, 0, 50], [1, 0, 5], [1, 1, 100]]",
+        "a,0,0,50\nb,1,0,5\nc,1,1,100",
+        ",a,n,count\na,0,0,50\nn,1,0,5\ncount,1,1,100",
+    ],
 )
 def test_a_matrix_may_look_like_a_list(text):
     assert read_printout(text).cells.tolist() == [[0, 0, 50], [1, 0, 5], [1, 1, 100]]
@@ -351,7 +417,15 @@ def test_a_classification_report_is_called_one(classes):
         ("tp,fp,fn,tn\n1,2,3,4\n5,6,7,8\n9,8,7,6\n5,4,3,2", "more than one set"),
         ("tp,1,5\nfp,2,6\nfn,3,7\ntn,4,8", "more than one set"),
         ("TP=1 FP=2 FN=3 TN=4\nTP=5 FP=6 FN=7 TN=8", "more than one set"),
-        ("TP: 1 5, FP: 2 6, FN: 3 7, TN: 4 8", "more than one set"),
+        ("TP: 1 5, FP: 2 6, FN: 3 7, TN: 4 8", "more than one number"),
+        ("TP: 1 234 FP: 7 FN: 5 TN: 88", "more than one number"),
+        ("TP = 30 + 10, FP = 7, FN = 5, TN = 88", "more than one number"),
+        ("TP = 40, FP = 7, FN = 5\nFP + TN = 95", "not TN"),
+        (
+            "0  0.81  0.69  0.74  21\n1  0.29  0.44  0.35  6\nmacro avg  0.55  0.57  0.55  27",
+            "classification report",
+        ),
+        (",unsure,0,1\n0,1,50,10\n1,0,5,100", "could hold counts, or the classes"),
         ("10 TP 1 FP 2 FN 3 TN 4", "which number is which"),
         ("TP: 40, FP: 7, FN: 5", "not TN"),
         ("tp,fp,fn\n40,7,5\n1,2,3\n4,5,6", "not TN"),
@@ -374,7 +448,9 @@ def test_refusals_name_the_cause(text, cause):
         read_printout(text)
 
 
-@pytest.mark.parametrize("piece", ["1 ", " ", "1", "| 1.00 ", "(", "1 (", "1 / ", "tp ", "<1> ", "a_", "rows = ", "precision "])
+@pytest.mark.parametrize(
+    "piece", ["1 ", " ", "1", "| 1.00 ", "(", "1 (", "1 / ", "tp ", "<1> ", "a_", "rows = ", "precision "]
+)
 def test_long_lines_are_refused_quickly(piece):
     start = time.process_time()
     with pytest.raises(ff.InputError):

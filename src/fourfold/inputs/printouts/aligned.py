@@ -75,12 +75,12 @@ class _Block:
 
 
 def read_aligned(text: list[str], *, was_numbered: bool = False) -> Draft | None:
-    """`was_numbered` says that a frame's row numbers were taken off, so its labels stand under their heading."""
+    """With `was_numbered`, this is a frame without its row numbers, so the corner heads the labels."""
     lines = [_Line(line.rstrip()) for line in text]
     block = next((block for block in _blocks(lines) if block.is_sure), None)
     if block is None and not was_numbered:
         block = max(_blocks(lines), key=lambda block: len(block.labels), default=None)
-    if block is None:
+    if block is None or (was_numbered and not block.corner):
         return None
     block = _beginning(lines, block)
     draft = Draft(block.cells(lines), block.labels, list(block.columns))
@@ -140,8 +140,12 @@ def _readings(lines: list[_Line], header: int, first: int) -> Iterator[_Block]:
         for corner, columns in _splits(lines[header], rows, width):
             only_numbers = all(map(is_number, [*columns, *labels]))
             named = corner or first > header + 1 or (header and role_of(lines[header - 1].text))
-            if not is_number(corner) and (named or not only_numbers or are_class_numbers(labels, columns)):
-                yield _Block(header, first, corner, columns, labels)
+            if is_number(corner) or (only_numbers and not named and not are_class_numbers(labels, columns)):
+                continue
+            block = _Block(header, first, corner, columns, labels)
+            # A corner with a number in it is more likely to be some of the columns' names.
+            if block.is_sure or not any(map(is_number, corner.split())):
+                yield block
 
 
 def _splits(header: _Line, rows: list[_Line], width: int) -> Iterator[tuple[str, list[str]]]:
@@ -150,7 +154,7 @@ def _splits(header: _Line, rows: list[_Line], width: int) -> Iterator[tuple[str,
     if len(words) < width:
         return
     labels = {" ".join(row.words[:-width]): row.label(width).strip() for row in rows}
-    starts = [_by_names(words, labels.__contains__, width)]
+    starts = [_by_names(words, lambda name: name in labels or f"{name}:" in labels, width)]
     starts += [_by_position(header, rows, width, measure) for measure in (len, _screen_width)]
     gaps = list(
         accumulate((len(part.split()) for part in re.split(r"\s{2,}", header.text.strip())), initial=0)
@@ -262,7 +266,8 @@ def _short_totals(rest: list[_Line], columns: list[str]) -> list[str] | None:
 
 def _require_whole_rows(lines: list[_Line], block: _Block, columns: list[str]) -> None:
     """A row with a number too many would get a wrong label, and one with too few would be lost."""
-    width, missing = len(block.columns), set(columns) - set(block.labels)
+    width, seen = len(block.columns), {*map(likeness, block.labels)}
+    missing = {name for name in columns if likeness(name) not in seen and not is_rate_name(name)}
     for label, line in zip(block.labels, lines[block.first : block.end], strict=True):
         if label not in columns and line.numbers > width and line.label(line.numbers).strip() in missing:
             raise ragged(line.words, line.numbers, width)

@@ -10,9 +10,10 @@ from fourfold.containers import from_tensor, is_a
 from fourfold.errors import InputError
 from fourfold.inputs.printout import MOST_CLASSES, Printout, require_size
 from fourfold.inputs.printouts import lookalikes, outcomes
-from fourfold.inputs.printouts.axes import role_of
-from fourfold.inputs.printouts.cells import is_cell
+from fourfold.inputs.printouts.axes import in_common, role_of, shared_role
+from fourfold.inputs.printouts.cells import is_cell, is_number
 from fourfold.inputs.printouts.draft import Draft
+from fourfold.inputs.printouts.orientation import split_corner
 from fourfold.wording import counted, quote
 
 
@@ -70,16 +71,18 @@ def _of_columns(names: list[str], rows: list[Any]) -> Draft:
         return named
     lookalikes.refuse_examples([names, *cells[:1]])
     first = [row[0] for row in cells]
-    if len(names) == len(cells) and all(map(is_cell, first)) and not _names_rows(names):
+    if len(names) == len(cells) and all(map(is_cell, first)) and not _names_rows(names, first):
         lookalikes.refuse_lookalike([], names)
-        lookalikes.refuse_three_cells(cells)
+        lookalikes.refuse_square_list(cells)
         return Draft(cells, None, names)
-    return Draft([row[1:] for row in cells], first, names[1:], names[0])
+    return Draft([row[1:] for row in cells], first, names[1:], *(split_corner(names[0]) or (names[0], "")))
 
 
-def _names_rows(names: list[str]) -> bool:
-    """Whether the first name is "actual" or the like, and not a class such as "true" beside "false"."""
-    return role_of(names[0]) is not None and "false" not in map(str.lower, names)
+def _names_rows(names: list[str], first: list[str]) -> bool:
+    """Whether the first column holds the rows' classes, though they are numbers."""
+    if is_number(names[0]) or shared_role(names) or "false" in map(str.lower, names):  # all are classes
+        return False
+    return role_of(names[0]) is not None or in_common(first, names[1:]) == len(names) - 1 > 0
 
 
 def _bare(matrix: Any) -> Floats:

@@ -12,13 +12,16 @@ ROLE_WORDS: dict[Side, str] = {
 }
 _JOINED = {"ytrue": "true", "ytest": "true", "groundtruth": "true", "ypred": "pred", "yhat": "pred"}
 FILLER = "class(?:es)?|labels?|values?|conditions?|category|outcome|status|standard|as|y|model"
-_AFFIXES = {
-    role: (
-        re.compile(rf"(?:{words})(?: (?:as|class|label)(?=[ :]))?[ :_.=]+(.+)", re.IGNORECASE),
-        re.compile(rf"(.+?)[ _]\(?(?:{words})\)?", re.IGNORECASE),
+# In this order, "True (predicted)" and "Predicted true" are both the class "true".
+_AFFIXES = [
+    (role, re.compile(pattern.format(words), re.IGNORECASE))
+    for pattern in (
+        r"(.+?)[ _]\((?:{})\)",
+        r"(?:{})(?:\.? (?:as|class|label)(?=[ :]))?[ :_.=]+(.+)",
+        r"(.+?)[ _](?:{})",
     )
     for role, words in ROLE_WORDS.items()
-}
+]
 _TOTAL = re.compile(
     r"(?:grand |row |col(?:umn)? )?(?:totals?|sums?)|(?-i:[Aa]ll)|__all__|\u03c3|\u2211"
     r"|summe|gesamt(?:ergebnis)?|total g[eé]n[eé]ral|totale|totaal|合[计計]|总计",
@@ -44,10 +47,9 @@ def role_of(name: str) -> Side | None:
 def without_role(label: str) -> tuple[Side | None, str]:
     """A header such as "Predicted: yes" as its role and its class."""
     if len(label) <= LONGEST_NAME:
-        for role, patterns in _AFFIXES.items():
-            for pattern in patterns:
-                if found := pattern.fullmatch(label):
-                    return role, found[1]
+        for role, pattern in _AFFIXES:
+            if found := pattern.fullmatch(label):
+                return role, found[1]
     return None, label
 
 

@@ -7,8 +7,9 @@ from fourfold.inputs.printout import cut_off, several
 from fourfold.inputs.printouts.draft import Draft
 
 _START = re.compile(r"\[\s*+\[\s*+(?=[-+.0-9]|nan|inf|np\.)")
-_ROW = re.compile(r"[\s,]*+\[([^\[\]]*+)\]")
-_END = re.compile(r"[\s,]*+\]")
+_BETWEEN = r"(?:[\s,]|\([^()\n]{1,200}+\)|(?:#|←|<-).*+)*+"  # a row may have a remark
+_ROW = re.compile(rf"{_BETWEEN}\[([^\[\]]*+)\]")
+_END = re.compile(rf"{_BETWEEN}\]")
 _SCALAR = re.compile(r"np\.[a-z0-9]{1,12}\(([^()]{1,80})\)")
 
 

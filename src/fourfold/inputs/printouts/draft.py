@@ -8,9 +8,11 @@ import numpy as np
 
 from fourfold.arrays import Floats
 from fourfold.errors import InputError
+from fourfold.inputs.names import plain_name, usual_names
 from fourfold.inputs.printout import MOST_CLASSES, ROWS_OF_DATA, Printout, ragged, require_size
-from fourfold.inputs.printouts import axes, lookalikes, orientation, outcomes
+from fourfold.inputs.printouts import axes, lookalikes, orientation
 from fourfold.inputs.printouts.cells import BLANKS, Number, is_number, read_numbers
+from fourfold.inputs.printouts.outcomes import Counts, in_table
 from fourfold.inputs.printouts.rates import rate_rows
 from fourfold.inputs.printouts.totals import refuse_unnamed_totals, remove_totals
 from fourfold.wording import counted, listing, quote
@@ -33,7 +35,7 @@ class Draft:
     outcomes: bool = False
 
     @staticmethod
-    def of_outcomes(counts: outcomes.Counts | None) -> Draft | None:
+    def of_outcomes(counts: Counts | None) -> Draft | None:
         if counts is None:
             return None
         cells = [[counts["tn"], counts["fp"]], [counts["fn"], counts["tp"]]]
@@ -48,7 +50,7 @@ class Draft:
         lookalikes.refuse_lookalike(self.row_labels or [], self.column_labels or [])
         self._check_shape()
         self._lift_row_axis()
-        self._complete_cut_labels()
+        self._mend_columns()
         self._drop_rates()
         numbers = self._numbers()
         cells = self._array({cell: number.value for cell, number in numbers.items()})
@@ -100,13 +102,23 @@ class Draft:
             return
         name, *columns = self.column_labels
         first = [row[0] for row in self.cells]
-        shared = axes.in_common(first, columns)
-        if not axes.is_index(self.row_labels) or is_number(name) or len(set(first)) < len(first):
+        is_class = (
+            is_number(name) or axes.in_common([name], self.row_labels) or axes.shared_role([name, *columns])
+        )
+        if is_class or not axes.is_index(self.row_labels) or len(set(first)) < len(first):
             return
-        if shared == len(first) > 1 or (shared and len(columns) > 1 and ("_" in name or axes.role_of(name))):
-            self.row_labels, self.column_labels = first, columns
-            self.row_axis, self.column_axis = orientation.split_corner(name) or (name, "")
-            self.cells = [row[1:] for row in self.cells]
+        shared = axes.in_common(first, columns)
+        is_heading = "_" in name or axes.role_of(name) or plain_name(name) in usual_names("actual")
+        if not (shared == len(first) > 1 or (shared and is_heading and not self.row_axis)):
+            return
+        if not is_heading and first != sorted(first):
+            raise InputError(
+                f"The column {quote(name)} could hold counts, or the classes of the rows. If it holds the "
+                "classes, delete the row numbers before it. If it holds counts, put it last."
+            )
+        self.row_labels, self.column_labels = first, columns
+        self.row_axis, self.column_axis = orientation.split_corner(name) or (name, "")
+        self.cells = [row[1:] for row in self.cells]
 
     def _four_counts(self) -> Draft | None:
         """If the labels of one axis are TP, FP, FN and TN."""
@@ -114,7 +126,7 @@ class Draft:
         if axes.in_common(rows, columns):
             return None
         table = [["", *columns], *([label, *row] for label, row in zip(rows, self.cells, strict=True))]
-        draft = Draft.of_outcomes(outcomes.in_table(table))
+        draft = Draft.of_outcomes(in_table(table))
         return draft and replace(draft, decimal=self.decimal, usual_decimal=self.usual_decimal)
 
     def _lift_row_axis(self) -> None:
@@ -126,20 +138,21 @@ class Draft:
             if role and name in columns and name not in labels:
                 self.row_axis, labels[named[0]] = role, name
 
-    def _complete_cut_labels(self) -> None:
-        """A narrow column may have only the start of its class's name."""
+    def _mend_columns(self) -> None:
+        """A column's name may be cut short, or have run together with the heading of the columns."""
         rows, columns = self.row_labels or [], self.column_labels or []
-        for at, column in enumerate(columns):
+        with_role = [column for column in columns if axes.without_role(column)[0]]
+        for at, (row, column) in enumerate(zip(rows, columns, strict=False)):
             start = column.rstrip(".…")
-            if len(start) >= _SHORTEST_CUT and column not in rows:
-                whole = [row for row in rows if row.startswith(start) and row not in columns]
-                if whole and whole == rows[at : at + 1]:
-                    columns[at] = whole[0]
+            is_cut = len(start) >= _SHORTEST_CUT and row.startswith(start)
+            is_joined = len(columns) > 1 and with_role == [column] and axes.without_role(column)[1] == row
+            if (is_cut or is_joined) and row not in columns and column not in rows:
+                columns[at] = row
 
     def _drop_rates(self) -> None:
         rows, columns = self.row_labels or [], self.column_labels or []
         down = rate_rows(self.cells, rows, columns)
-        across = rate_rows([*zip(*self.cells, strict=True)], columns, rows) if columns else []
+        across = rate_rows([*zip(*self.cells, strict=True)], columns, rows) if columns else set()
         if not (down or across) or len(down) == len(self.cells) or len(across) == len(self.cells[0]):
             return
         dropped = sorted({rows[i] for i in down} | {columns[j] for j in across})
@@ -205,7 +218,7 @@ class Draft:
         printout.row_labels, printout.column_labels = rows, columns
 
 
-def _without[T](items: list[T], places: list[int]) -> list[T]:
+def _without[T](items: list[T], places: set[int]) -> list[T]:
     return [item for at, item in enumerate(items) if at not in places]
 
 

@@ -10,14 +10,16 @@ from fourfold.inputs.printout import SureError
 from fourfold.inputs.printouts.axes import in_common, role_of, shared_role
 
 _COUNT = re.compile(
-    r"(?-i:n)|counts?(?:\([\w*]{0,40}\)|_star\(\))?|cnt|freq|frequency|len|size", re.IGNORECASE
+    r"(?:\w{1,40}_)?counts?(?:\([\w*]{0,40}\)|_star\(\))?|cnt|freq|frequency|len|size|cases|n_?(?:obs|rows|cases)",
+    re.IGNORECASE,
 )
+_REPORT_HEADER = re.compile(r"\W*+(?:\w++\W++)?precision\W++recall\b", re.IGNORECASE)
 _REPORT = re.compile(
-    r"precision\W{1,80}+[0-9. ,\"']{0,80}+recall\W{1,80}+[0-9. ,\"']{0,80}+f1", re.IGNORECASE
+    r"precision(?:\W{1,80}+|['\"]: ?[0-9.]{1,30}+,\W{1,80}+)recall\b|\bmacro avg\b", re.IGNORECASE
 )
-_REPORT_HEADER = re.compile(rf"\W*+(?:\w++\W++)?{_REPORT.pattern}", re.IGNORECASE)
 _RATE = re.compile(r"[01][.,][0-9]")
 _MOST_TITLES = 5
+_LONGEST_SQUARE_LIST = 6
 
 
 def header_of_examples(rows: Sequence[Sequence[str]]) -> Sequence[str] | None:
@@ -39,8 +41,14 @@ def _is_usual(name: str, role: str) -> bool:
     return plain_name(name).lstrip(".#") in usual_names(role)
 
 
+def _count_column(header: Sequence[str]) -> str | None:
+    """Anywhere but at the end, or among other single letters, "N" is more likely to be a class."""
+    ends_in_n = [*header[-1:]] in (["n"], ["N"]) and any(len(name) > 1 for name in header)
+    return next(filter(_COUNT.fullmatch, header), header[-1] if ends_in_n else None)
+
+
 def _a_list(header: Sequence[str]) -> InputError:
-    count = next((name for name in header if _COUNT.fullmatch(name)), None)
+    count = _count_column(header)
     counts = f'`count="{count}"`' if count else "`count=` if a column holds counts"
     return SureError(
         "This lists actual and predicted classes line by line, and is not a matrix. Use `fourfold evaluate` "
@@ -60,21 +68,25 @@ def refuse_lookalike(rows: Sequence[str], columns: Sequence[str]) -> None:
     if in_common(rows, columns) or shared_role(columns) or len(columns) + bool(rows) < 3:
         return
     is_long = len(columns) == 2 or len(set(rows)) < len(rows) or all(map(str.isdecimal, rows))
-    if is_long and any(_COUNT.fullmatch(name) or role_of(name) == "predicted" for name in fields):
+    if is_long and (_count_column(fields) or "predicted" in map(role_of, fields)):
         raise _a_list(fields)
 
 
-def refuse_three_cells(cells: Sequence[Sequence[str]]) -> None:
-    """A list of three cells of a 2 x 2 matrix is square, and nothing but its numbers may give it away."""
-    if len(cells) != 3 or any(len(row) != 3 for row in cells):
+def refuse_square_list(cells: Sequence[Sequence[str]]) -> None:
+    """A short list of cells may be square, with nothing but its numbers to give it away."""
+    size = len(cells)
+    if not 3 <= size <= _LONGEST_SQUARE_LIST or any(len(row) != size for row in cells):
         return
-    actual, predicted, counts = zip(*cells, strict=True)
-    classes = {*actual, *predicted}
-    if len(classes) == 2 and len({*zip(actual, predicted, strict=True)}) == 3 and not classes >= {*counts}:
+    if not all(re.fullmatch(r"-?[0-9]{1,18}(?:\.0)?", cell) for row in cells for cell in row):
+        return
+    keys, counts = [tuple(map(float, row[:-1])) for row in cells], [float(row[-1]) for row in cells]
+    classes = {value for key in keys for value in key}
+    is_binary = size == 3 and len(classes) == 2 and max(counts) > max(classes)
+    if len(set(keys)) == size and (is_binary or (len(classes) <= size and min(counts) > max(classes))):
         raise SureError(
-            "This could be a 3 x 3 matrix, or a list of an actual class, a predicted class and a count on "
-            "each line. If it is a matrix, start each row with the name of its class. If it is a list, name "
-            "its columns 'actual', 'predicted' and 'count', and use `fourfold evaluate` or `ff.evaluate`."
+            f"This could be a {size} x {size} matrix, or a list of cells, with their classes first and their "
+            "count last. If it is a matrix, start each row with the name of its class. If it is a list, name "
+            "its columns, as 'actual', 'predicted' and 'count', and use `fourfold evaluate` or `ff.evaluate`."
         )
 
 

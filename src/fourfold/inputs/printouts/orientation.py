@@ -28,6 +28,8 @@ _IN_WORDS = [
     )
 ]
 _BY_ARROW = re.compile(rf"{_NAME}[ (]*(?:{_ARROW})|(?:{_ARROW})[ )]*{_ROLE}", re.IGNORECASE)
+# Spark's own border round y_pred, which may stand for the two columns "y" and "pred".
+_SPARK_Y = re.compile(r"\| *+y_pred[a-z]*+\|", re.IGNORECASE)
 _H2O = "Confusion Matrix (Act/Pred)"
 
 
@@ -58,6 +60,8 @@ def of_captions(lines: Iterable[str]) -> Claims:
     for line in lines:
         if _H2O in line:
             claims.add("actual")
+        if _SPARK_Y.match(line):
+            claims |= {"actual", "predicted"}
         if len(line) > LONGEST_NAME or not _POINTER.search(line):
             continue
         # In a longer line, an arrow may lead to the classes or be part of a sentence.

@@ -15,13 +15,14 @@ _NAME = rf"(?<![a-z0-9])(?P<name>{_WORD})(?: ?\([^()\n]{{1,40}}\))?(?![a-z0-9])"
 _NUMBER = r"-?[0-9][0-9.,]{0,40}(?<![.,])(?:e[-+]?[0-9]{1,3})?%?"
 _LABEL = re.compile(rf"(?:(?:n|num|number of|total|#)[ _]?)?{_NAME}(?:[ _]count)?:?", re.IGNORECASE)
 _NAME_FIRST = re.compile(
+    r"(?<![pn][+/])(?<![pn] [+/] )"  # not the end of a formula
     rf"{_NAME}[\"'*]{{0,2}}(?P<sign>[ \t]*+(?:[:=]|- )|[ \t])[\"'* \t]*+(?:np\.\w{{1,12}}\()?"
-    rf"(?P<count>(?>{_NUMBER}))(?!\w)(?P<more>,?[ \t]++[0-9]++(?![0-9.,]*+ ?[%a-z]))?",
+    rf"(?P<count>(?>{_NUMBER}))(?!\w)(?P<more>(?:,?[ \t]++| ?[+*] ?)[0-9]++(?![0-9.,]*+ ?%))?",
     re.IGNORECASE,
 )
 _COUNT_FIRST = re.compile(rf"(?<![\w.])(?P<count>{_NUMBER}) {{1,9}}\(?{_NAME}", re.IGNORECASE)
 _UNPACKED = re.compile(  # tn, fp, fn, tp = 88, 7, 5, 40
-    rf"\b((?:[tf][pn][ ,/]{{1,3}}){{3}}[tf][pn])\)? ?[:=][ (\[]*+((?:[0-9]++[ ,/]{{1,9}}){{3}}[0-9]++)[ )\]]*+$",
+    r"\b((?:[tf][pn][ ,/]{1,3}){3}[tf][pn])\)? ?[:=][ (\[]*+((?:[0-9]++[ ,/]{1,9}){3}[0-9]++)[ )\]]*+$",
     re.IGNORECASE | re.MULTILINE,
 )
 _MOST_TITLES = 20
@@ -37,19 +38,23 @@ def outcome_of(label: str) -> str | None:
     return name[0] + ("p" if "p" in name else "n")
 
 
-def in_table(rows: Sequence[Sequence[str]]) -> Counts | None:
-    """The counts under a header that names all four, or beside a column that does."""
+def in_table(rows: Sequence[Sequence[str]], *, numbered: bool = False) -> Counts | None:
+    """The counts under a header that names all four, or beside a column that does.
+
+    With `numbered`, a row may start with a number that has no heading, as pandas and R print it.
+    """
     for at, header in enumerate(rows[:_MOST_TITLES]):
         if len({*map(outcome_of, header)} - {None}) >= 3:
-            # pandas and R print the names of rows without a heading.
+            below = [row for row in rows[at + 1 :] if len(row) == len(header)]
+            longer = [row for row in rows[at + 1 :] if len(row) == len(header) + 1]
             named = [
-                row[1:] for row in rows[at + 1 :] if len(row) == len(header) + 1 and not is_number(row[0])
+                row[1:] for row in longer if not is_number(row[0]) or (numbered and row[0] in ("0", "1"))
             ]
-            below = [row for row in rows[at + 1 :] if len(row) == len(header)] or named
-            if counts := _under(header, below):
+            if counts := _under(header, below or named):
                 return counts
     for at in range(2):
         named = [row[at:] for row in rows if len(row) > at and outcome_of(row[at])]
+        named = [row for row in named if not any(map(outcome_of, row[1:]))]  # that would be a formula
         if len({outcome_of(row[0]) for row in named}) == 4:
             names, *values = zip_longest(*named, fillvalue="")
             return _under(names, values)
@@ -60,7 +65,7 @@ def _under(names: Sequence[str], rows: Sequence[Sequence[str]]) -> Counts | None
     places = [(at, outcome) for at, name in enumerate(names) if (outcome := outcome_of(name))]
     rows = [row for row in rows if any(is_number(row[at]) for at, _ in places)]
     counted = [row for row in rows if not any(row[at].endswith("%") for at, _ in places)]
-    return _complete((outcome, row[at]) for row in counted or rows for at, outcome in places)
+    return _complete((outcome, row[at].strip("[]")) for row in counted or rows for at, outcome in places)
 
 
 def in_text(text: str) -> Counts | None:
@@ -82,8 +87,10 @@ def in_text(text: str) -> Counts | None:
             )
         return _complete((outcome_of(found["name"]) or "", found["count"]) for found in before)
     counts = _complete((outcome_of(found["name"]) or "", found["count"]) for found in after)
-    if counts and any(found["more"] for found in after):
-        raise _several_sets()
+    if counts and (unclear := [found[0] for found in after if found["more"]]):
+        raise InputError(
+            f"There is more than one number in {quote(unclear[0])}. Give one, without spaces in it."
+        )
     return counts
 
 
@@ -101,12 +108,8 @@ def _complete(pairs: Iterable[tuple[str, str]]) -> Counts | None:
                 f"There is no number for {outcome.upper()}, but {quote(cell)}. Write 0 for none."
             )
         if counts.setdefault(outcome, cell) != cell:
-            raise _several_sets()
+            raise InputError(
+                "There is more than one set of TP, FP, FN and TN here, as for several models, classes or "
+                "thresholds. Give only the one to evaluate."
+            )
     return counts
-
-
-def _several_sets() -> InputError:
-    return InputError(
-        "There is more than one set of TP, FP, FN and TN here, as for several models, classes or thresholds. "
-        "Give only the one to evaluate."
-    )

@@ -55,8 +55,8 @@ class Cells:
                 raise several()
         return draft
 
-    def four_counts(self) -> Draft | None:
-        return Draft.of_outcomes(outcomes.in_table(self.rows))
+    def four_counts(self, *, numbered: bool = False) -> Draft | None:
+        return Draft.of_outcomes(outcomes.in_table(self.rows, numbered=numbered))
 
     def unlabelled(self) -> Draft | None:
         """A matrix that has no labels, labels on one axis, or different words on its two."""
@@ -85,11 +85,13 @@ class Cells:
             return Draft(cells, [row[start - 1] for row in rows])
         if any(len(row) == width and all(map(is_number, row)) for row in self.rows[end:]):
             raise several()
-        names = above if all(above) and not is_caption(" ".join(above)) else []
+        names = above[1:] if above[:1] == [""] else above
+        if not all(names) or is_caption(" ".join(names)):
+            names = []
         if len(names) == width - 1 and is_index([row[0] for row in cells]):  # a frame that numbers its rows
             cells, width = [row[1:] for row in cells], width - 1
         lookalikes.refuse_lookalike([], names if len(names) == width else [])
-        lookalikes.refuse_three_cells(cells)
+        lookalikes.refuse_square_list(cells)
         if len(names) == width:
             return Draft(cells, None, names)
         if len(cells) == width + 1 and cells[0] == [str(j) for j in range(width)]:  # pandas, with no index

@@ -35,8 +35,8 @@ _ELLIPSIS = re.compile(
     r"|\[ reached (?:getOption|'max')|only showing top [0-9]|[0-9] shown\)|[0-9] more (?:row|variable)"
 )
 _SIGNS_OF_ELLIPSIS = ("..", "…", "⋮", "⋯", "[ reached", " show", " more ")
-_STATA_HEADER = re.compile(r"Classified *+\| *+D ++~D\b")
-_STATA_ROW = re.compile(r"^( *+)([-+])(?= ++\|)", re.MULTILINE)
+_STATA_HEADER = re.compile(r"Classified[ \t,|]++D[ \t,|]++~D\b")
+_STATA_ROW = re.compile(r"^([ |]*+)([-+])(?=[ \t,|]++[0-9])", re.MULTILINE)
 
 
 def read_printout(text: str) -> Printout:
@@ -75,7 +75,8 @@ def read_printout(text: str) -> Printout:
 def _read_table(lines: list[str], claims: orientation.Claims) -> Printout:
     """The first reading that makes a matrix. If none does, the refusal of the first that found one."""
     refusal = None
-    for separator, find, sure in _readings(without_reports(tidying.table_lines(lines))):
+    tidied = without_reports(tidying.table_lines(lines))
+    for separator, find, sure in _readings(tidied):
         try:
             if draft := find():
                 draft.usual_decimal = "," if separator == ";" else "."
@@ -84,7 +85,7 @@ def _read_table(lines: list[str], claims: orientation.Claims) -> Printout:
             if sure or isinstance(error, SureError):
                 raise
             refusal = refusal or error
-    refuse_report("\n".join(lines))
+    refuse_report("\n".join(tidied if refusal else lines))
     raise refusal or no_matrix()
 
 
@@ -107,9 +108,7 @@ def _readings(lines: list[str]) -> Iterator[tuple[str, Callable[[], Draft | None
     # Commas come last, since they also mark thousands.
     tables = sorted(separated + by_spaces, key=lambda reading: reading[0] == ",")
     for separator, cells in tables:
-        yield separator, cells.four_counts, True
-    for cells in spaced(unnumbered) if unnumbered != words else ():
-        yield " ", cells.four_counts, True
+        yield separator, partial(cells.four_counts, numbered=separator == " "), True
     yield " ", lambda: Draft.of_outcomes(outcomes.in_text("\n".join(lines))), True
     for separator, cells in tables:
         yield separator, cells.unlabelled, False

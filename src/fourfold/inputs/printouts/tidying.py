@@ -16,12 +16,19 @@ _RULE = re.compile(r"(?=.*?(?:--|==|-:|:-|\|-\||[─━═╌]))[-=+:|\s\u2500-\
 _TYPE = (
     r"(?:str|cat|enum|bool|[iuf](?:8|16|32|64|128)|varchar|boolean|double|float|u?int[0-9]{1,3}|<[a-z]{3}>)"
 )
-_TYPES = re.compile(rf"[ |]*+{_TYPE}(?:(?: *+\| *+| ++(?=<)){_TYPE}){{2,}}+[ |]*+")  # Polars, DuckDB, tibbles
-_SHARES = re.compile(r"[ |]*\|(?:[ |]*+[0-9]++\.[0-9]{2,}+%?){2,}+[ |]*+")
+# Polars, DuckDB and tibbles print types under the header. Unlike the names of classes, the last two are equal.
+_TYPES = re.compile(rf"[ |]*+(?:{_TYPE}[ |]++)+({_TYPE})[ |]++\1[ |]*+")
+_NO_LABEL = re.compile(r"(?: {3,}+|\| *+)\|")
+_SHARES = re.compile(rf"{_NO_LABEL.pattern}(?:[ |]*+[0-9]++\.[0-9]{{2,}}+%?){{2,}}+[ |]*+")
+_WHOLE_CELL = re.compile(r"\| *+[0-9][0-9,]*+ ")
 _FRACTION = re.compile(r"(?<=[0-9])([ \t]++)(?:= *+|\()?([0-9][0-9.,]*+) ?/ ?([0-9][0-9.,]*+)\)?\s*+$")
-_REMARK = re.compile(r"(?<=[0-9%])[ \t,;]++(\([^()]{1,200}+\)\s*+$|(?:←|<-|# |// ).*)")
+_REMARK = re.compile(
+    r"(?<=[0-9%])[ \t,;]++((?:\([^()]{1,200}+\)|\[[^][]{1,200}+\])(?: *+[0-9.]++%)?\s*+$|(?:←|<-|# |// ).*"
+    r"|(?:recall|accuracy|error|total|n) ?[=:] ?[0-9.]++%?\s*+$)",
+    re.IGNORECASE,
+)
 _TOTAL_IN_REMARK = re.compile(
-    r"\((?:([0-9]{1,18}) (?:in )?total|(?:total|n)[ :=]+([0-9]{1,18}))\)", re.IGNORECASE
+    r"[(\[]?(?:([0-9]{1,18}) (?:in )?total|(?:total|n)[ :=]+([0-9]{1,18})(?![0-9.,]))", re.IGNORECASE
 )
 _GLOSS = re.compile(r"(?<=[0-9]) \((?:TP|FP|FN|TN|[0-9.,]{1,9} ?%)\)")
 _FACTOR = re.compile(r" *+1\.0(e[-+][0-9]{2,3}) \*\s*+")
@@ -48,7 +55,7 @@ def table_lines(lines: list[str]) -> list[str]:
 def _without_remark(line: str) -> str:
     if "/" in line:  # H2O's "= 3 / 42" is one cell
         line = _FRACTION.sub(r"\1\2/\3", line)
-    remark = _REMARK.search(line) if any(sign in line for sign in "(←<#/") else None
+    remark = _REMARK.search(line) if any(sign in line for sign in "([←<#/=:") else None
     if remark is None or _GLOSS.fullmatch(line, remark.start()):
         return line
     row = line[: remark.start()]
@@ -80,7 +87,8 @@ def _without_shares(lines: list[str]) -> list[str]:
     """Stata, SAS and R's CrossTable() may print lines of percentages under each row of counts."""
     kept: list[str] = []
     for line in lines:
-        if not (kept and re.search(r"\| *+[0-9][0-9,]*+ ", kept[-1]) and _SHARES.fullmatch(line)):
+        is_shares = kept and _SHARES.fullmatch(line) and _WHOLE_CELL.search(kept[-1])
+        if not is_shares or _NO_LABEL.match(kept[-1]):
             kept.append(line)
     return kept
 
@@ -120,13 +128,14 @@ def without_glosses(lines: list[str]) -> list[str]:
 
 def without_index(lines: list[str]) -> list[str]:
     """A printed data frame numbers its rows, from 0 or from 1."""
-    kept, following = [], {0, 1}
-    for line in lines:
-        index = _INDEX.match(line)
-        if index and int(index[1]) in following:
-            kept.append(" " * index.end() + line[index.end() :])
-            following = {int(index[1]) + 1}
-        else:
-            kept.append(line)
-            following = {0, 1}
+    found = [_INDEX.match(line) for line in lines]
+    numbers = [int(index[1]) if index else None for index in found]
+    kept = list(lines)
+    for first, start in enumerate(numbers):
+        if start not in (0, 1) or numbers[first + 1 : first + 2] != [start + 1]:
+            continue
+        at = first
+        while at < len(lines) and (index := found[at]) and numbers[at] == start + at - first:
+            kept[at] = " " * index.end() + lines[at][index.end() :]
+            at += 1
     return kept

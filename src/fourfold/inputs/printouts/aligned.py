@@ -140,7 +140,8 @@ def _readings(lines: list[_Line], header: int, first: int) -> Iterator[_Block]:
         for corner, columns in _splits(lines[header], rows, width):
             only_numbers = all(map(is_number, [*columns, *labels]))
             named = corner or first > header + 1 or (header and role_of(lines[header - 1].text))
-            if is_number(corner) or (only_numbers and not named and not are_class_numbers(labels, columns)):
+            is_row = corner and all(map(is_number, corner.split()))
+            if is_row or (only_numbers and not named and not are_class_numbers(labels, columns)):
                 continue
             block = _Block(header, first, corner, columns, labels)
             # A corner with a number in it is more likely to be some of the columns' names.

@@ -90,4 +90,4 @@ def likeness(label: str) -> str:
         return f"[{found[1] or found[2]}]"
     if found := _NUMBERED.fullmatch(label):
         return found[1]
-    return without_role(label.removesuffix(":"))[1].casefold().removesuffix(".0")
+    return without_role(label.removesuffix(":"))[1].casefold().removesuffix(".0").removesuffix(",0")

@@ -65,6 +65,7 @@ def _matrix(document: Any) -> Draft | None:
     values = list(document.values())
     if _is_table(values, dict):
         keys = _keys(values)
+        lookalikes.refuse_lookalike(keys, list(document))  # as pandas writes a frame, column by column
         draft = Draft([_texts([row.get(key, "0") for key in keys]) for row in values], list(document), keys)
         draft.notes.append(
             "The JSON's outer keys were read as the rows. By default, pandas puts columns there."

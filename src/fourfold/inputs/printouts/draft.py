@@ -83,6 +83,12 @@ class Draft:
         if not self.cells or not width:
             raise InputError("The matrix is empty.")
         require_size(max(width, len(self.cells)) - 1, MOST_CLASSES, "classes")  # one may be a total
+        is_class = self.row_axis in (self.row_labels or ()) and not axes.role_of(self.row_axis)
+        if self.row_axis and is_class and self.row_axis not in (self.column_labels or ()):
+            raise InputError(
+                f"The class {quote(self.row_axis)} stands above the labels of the rows, so the header and "
+                "the rows do not line up. Give each column of numbers one name."
+            )
         for index, row in enumerate(self.cells):
             if len(row) != width:
                 raise ragged([self.row_labels[index], *row] if self.row_labels else row, len(row), width)

@@ -53,7 +53,7 @@ def in_table(rows: Sequence[Sequence[str]], *, numbered: bool = False) -> Counts
             if counts := _under(header, below or named):
                 return counts
     for at in range(2):
-        named = [row[at:] for row in rows if len(row) > at and outcome_of(row[at])]
+        named = [[row[at], *(row[at + 1 :] or row[:at])] for row in rows if row[at:] and outcome_of(row[at])]
         named = [row for row in named if not any(map(outcome_of, row[1:]))]  # that would be a formula
         if len({outcome_of(row[0]) for row in named}) == 4:
             names, *values = zip_longest(*named, fillvalue="")
@@ -98,7 +98,9 @@ def _complete(pairs: Iterable[tuple[str, str]]) -> Counts | None:
     listed = list(pairs)
     missing = {"tp", "fp", "fn", "tn"} - {outcome for outcome, _ in listed}
     if len(missing) == 1:
-        raise InputError(f"Three of the four counts are here, but not {missing.pop().upper()}. Add it.")
+        raise InputError(
+            f"Three of the four counts have a number, but not {missing.pop().upper()}. Give it one."
+        )
     if missing:
         return None
     counts: Counts = {}

@@ -16,7 +16,7 @@ _RULE = re.compile(r"(?=.*?(?:--|==|-:|:-|\|-\||[─━═╌]))[-=+:|\s\u2500-\
 _TYPE = (
     r"(?:str|cat|enum|bool|[iuf](?:8|16|32|64|128)|varchar|boolean|double|float|u?int[0-9]{1,3}|<[a-z]{3}>)"
 )
-# Polars, DuckDB and tibbles print types under the header. Unlike the names of classes, the last two are equal.
+# Polars, DuckDB and tibbles print types under the header. Unlike classes, the last two are equal.
 _TYPES = re.compile(rf"[ |]*+(?:{_TYPE}[ |]++)+({_TYPE})[ |]++\1[ |]*+")
 _NO_LABEL = re.compile(r"(?: {3,}+|\| *+)\|")
 _SHARES = re.compile(rf"{_NO_LABEL.pattern}(?:[ |]*+[0-9]++\.[0-9]{{2,}}+%?){{2,}}+[ |]*+")

@@ -33,12 +33,17 @@ def counted(number: float, one: str, many: str | None = None) -> str:
     return f"{number:,.0f} {one if number == 1 else many or one + 's'}"
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """A question that offers the nearest known word, or nothing."""
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that this one may be a slip for."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(word, list(known), n=1)
-    return f" Did you mean {quote(nearest[0])}?" if nearest else ""
+    return next(iter(get_close_matches(word, list(known), n=1)), None)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A question that offers the nearest known word, or nothing."""
+    meant = nearest(word, known)
+    return "" if meant is None else f" Did you mean {quote(meant)}?"
 
 
 def require_choice(option: str, value: object, choices: tuple[str, ...]) -> None:

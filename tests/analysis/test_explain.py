@@ -60,7 +60,9 @@ def test_the_arithmetic_gives_the_value(name, data):
         explanation = result.explain(name, **scope)
         assert calculated(explanation.working) == pytest.approx(explanation.estimate.value, abs=1e-12), scope
         assert metric.meaning in words(explanation)
-        assert math.isnan(explanation.chance) == (metric.better is None or name == "invalid_rate")
+        assert math.isnan(explanation.chance) == (
+            metric.better is None or name in ("invalid_rate", "answer_rate")
+        )
 
 
 @pytest.mark.parametrize(

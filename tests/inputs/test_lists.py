@@ -223,8 +223,7 @@ def test_a_preview_offers_the_first_items_but_no_embedding(form):
     assert preview.rows[1][3:] == ("bat", 0.6, 0.25, 0.75)
 
 
-@pytest.mark.parametrize("form", ["jsonl"])
-def test_lists_of_labels_inside_a_list(form):
+def test_lists_of_labels_inside_a_list(hold):
     columns = {"actual": [["a", "b"], ["b"]], "runs": [[{"tags": ["a", "b"]}], [{"tags": ["a"]}]]}
-    result = ff.multilabel(io.BytesIO(FILES[form](columns)), predicted="runs.0.tags")
+    result = ff.multilabel(hold(**columns), predicted="runs.0.tags")
     assert result.metric("recall", average="micro").value == pytest.approx(2 / 3)

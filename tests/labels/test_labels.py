@@ -125,8 +125,10 @@ def test_na_is_missing_among_numbers_and_answers(evaluate):
         evaluate("1|2|3", "1|2|NA")
 
 
-def test_na_among_words_is_a_class_only_if_both_columns_use_it(evaluate):
-    assert evaluate("NA|EU", "NA|NA").labels == ["EU", "NA"]
+def test_na_among_words_is_asked_about(evaluate):
+    with refused("'NA'", "na="):
+        evaluate("NA|EU", "NA|NA")
+    assert evaluate("NA|EU", "NA|NA", na="label").labels == ["EU", "NA"]
     rows = "NA|EU|AS", "EU|EU|AS"
     with refused("'NA'", "na="):
         evaluate(*rows)
@@ -200,7 +202,7 @@ def test_scores_are_taken_as_they_are(evaluate):
 
 
 def test_confidence_in_the_predicted_class_is_refused(evaluate):
-    with refused("confidence", "1 minus"):
+    with refused("`confidence=`"):
         evaluate([0, 0, 1, 1], [0, 0, 1, 1], score=[0.99, 0.6, 0.7, 0.9])
 
 

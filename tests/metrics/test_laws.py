@@ -124,7 +124,8 @@ def test_tiny_samples_give_sound_estimates(rows, kind, extra):
     try:
         result = ff.evaluate(**given, threshold="f1" if kind == "tuned" else None)
     except ff.InputError:
-        assert kind == "tuned"
+        is_shifted = kind == "labels" and len({*actual}) == len({*predicted}) and {*actual} != {*predicted}
+        assert kind == "tuned" or is_shifted
         return
     for each in (each for answer in result.answers() for each in estimates_in(answer)):
         least, most = each.metric.bounds

@@ -20,6 +20,12 @@ ENTRANCES = [ff.evaluate, ff.compare, ff.multilabel, ff.from_counts, ff.from_mat
 OTHER_VALUES = dict(
     labels=[1, 0],
     positive=0,
+    background=0,
+    ignore=[7],
+    answers={"Y": 1},
+    abstain=["?"],
+    direction="lower",
+    logits=True,
     missing="drop",
     case="keep",
     na="label",
@@ -38,6 +44,7 @@ OTHER_VALUES = dict(
 def evaluated(**options):
     intervals = {name: options.pop(name, None) for name in ("interval", "resamples")}
     options |= {"strata": list("aabbb")} if "sizes" in options else {}
+    options |= {"predicted": [0, 1, 0, 1, 1]} if "abstain" in options else {}
     return ff.evaluate(**ROWS, **options).with_intervals(**intervals)
 
 

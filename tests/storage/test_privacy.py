@@ -72,7 +72,7 @@ def test_hashed_answers_give_the_same_result(tmp_path, labels):
 
 @pytest.mark.parametrize(("case", "right"), [(None, 3), ("keep", 2)])
 def test_a_hash_matches_the_class_that_another_shard_has(tmp_path, case, right):
-    ff.evaluate(actual=["a", "b"], predicted=[LONG, LONG.upper()], case=case).save(tmp_path / "1.fourfold")
+    ff.evaluate(actual=["a", "a"], predicted=[LONG, LONG.upper()], case=case).save(tmp_path / "1.fourfold")
     ff.evaluate(actual=[LONG], predicted=[LONG], case=case).save(tmp_path / "2.fourfold")
     total = ff.load(tmp_path / "*.fourfold")
     assert total.matrix.predicted_totals[total.labels.index(LONG)] == right

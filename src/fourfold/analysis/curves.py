@@ -1,4 +1,4 @@
-"""Curves over all thresholds, as tables. A row's threshold is the lowest score that counts as positive."""
+"""Curves over all thresholds, as tables. A row's threshold is the last score that counts as positive."""
 
 from __future__ import annotations
 
@@ -98,6 +98,8 @@ class Curves:
         tp, _, fp, _ = tables_at(self._ranking, inner)
         sides = {"positives": (self._ranking.positive, tp), "negatives": (self._ranking.negative, fp)}
         amounts = {name: 0 - np.diff(above, prepend=side.total) for name, (side, above) in sides.items()}
+        if self._scores.sign < 0:
+            edges, amounts = 0 - edges[::-1], {name: each[::-1] for name, each in amounts.items()}
         return {"start": edges[:-1], "end": edges[1:], **amounts}
 
     def calibration(self) -> Columns:
@@ -156,7 +158,7 @@ class Curves:
     @cached_property
     def _cuts(self) -> Array:
         if self.thresholds is not None:
-            return self._in_precision(np.sort(np.array(self.thresholds, float)))
+            return self._in_precision(self._given_thresholds)
         every = self._ranking.distinct
         return every if self.points is None else thinned(every, self._ranking, len(every) - 1, self.points)
 
@@ -203,10 +205,14 @@ class Curves:
             [question.of_tables(self._tables[:, s : s + _AT_A_TIME] * scale, self._sample) for s in starts]
         )
 
+    @property
+    def _given_thresholds(self) -> Floats:
+        """As the scores are held, from the most lenient."""
+        return np.sort(self._scores.sign * np.array(self.thresholds, float))
+
     def _with_thresholds(self, **columns: Array) -> Columns:
-        if self.thresholds is not None:
-            return {"threshold": np.sort(np.array(self.thresholds, float))[::-1], **columns}
-        return {"threshold": np.append(as_float(self._cuts), np.inf)[::-1], **columns}
+        held = np.append(as_float(self._cuts), np.inf) if self.thresholds is None else self._given_thresholds
+        return {"threshold": held[::-1] if self._scores.sign > 0 else 0 - held[::-1], **columns}
 
     def _where_flagged(self, columns: Columns) -> Columns:
         flagged = self._tables[TP] + self._tables[FP] > 0
@@ -220,6 +226,9 @@ def curve(
     import polars as pl
 
     require_choice("curve", str(kind), tuple(CURVES))
+    scores = predictions.observed_scores.scores
+    if scores.not_ranked and (scores.columns or kind != "calibration"):
+        raise InputError(f"There is no curve {quote(kind)}. {scores.not_ranked}")
     for option, least, most in ("bins", 1, MOST_BINS), ("points", 10, 10**9):
         value = options.get(option)
         if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):

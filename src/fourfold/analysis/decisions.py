@@ -7,6 +7,7 @@ import numpy as np
 
 from fourfold.analysis.thresholds import Tuning
 from fourfold.arrays import Array, Ints, Mask
+from fourfold.inference.subsets import is_answered
 from fourfold.inputs.roles import ACTUAL, PREDICTED, Role
 from fourfold.metrics.forecasts import top_class
 from fourfold.summaries.margins import pattern_role
@@ -58,7 +59,7 @@ class Cut:
     column: int  # of the positive class, where the entries have several
     positive: int
     at: Any  # the threshold in the scores' own precision
-    threshold: float
+    threshold: float  # like `at`, negated if the scores are
     flagged_by_pattern: Mask | None = None  # for several models' columns that were binned one by one
 
     def __call__(self, entries: Summary) -> Summary:
@@ -101,4 +102,16 @@ class Validity:
         return entries.with_codes({PREDICTED: predicted})
 
 
-type Decision = Given | TopClass | Cut | CrossFitted | Validity
+@dataclass
+class Answering:
+    """Any answer is right, and an abstention is `(other)`. So the accuracy is the share answered."""
+
+    abstained: Role | None
+    other: int
+
+    def __call__(self, entries: Summary) -> Summary:
+        answered = is_answered(entries, self.abstained)
+        return entries.with_codes({PREDICTED: np.where(answered, entries.codes[ACTUAL], self.other)})
+
+
+type Decision = Given | TopClass | Cut | CrossFitted | Validity | Answering

@@ -14,10 +14,13 @@ from fourfold.analysis.rereading import CHANGES, Checksum, answered, change_of_e
 from fourfold.analysis.tabulation import as_mistakes
 from fourfold.arrays import Ints
 from fourfold.errors import InputError
+from fourfold.inference.subsets import is_answered
 from fourfold.inputs.origin import ChangedError
 from fourfold.inputs.originals import Originals, reopened
 from fourfold.inputs.roles import GROUP
 from fourfold.inputs.rows import Rows
+from fourfold.labels.meaning import named_values
+from fourfold.spelling import key_of
 from fourfold.summaries.keys import combine_keys
 from fourfold.wording import quote, require_choice
 
@@ -32,17 +35,27 @@ def examples(
     """A side that is None may be any class. If both are, the rows are the errors."""
     classes = analysis.first.classes
     row = None if actual is None else classes.position(actual, "`actual=`")
-    column = None if predicted is None else classes.answer_position(predicted, "`predicted=`")
+    declining = named_values(analysis.options.abstain, analysis.options)
+    asks_for_abstentions = predicted is not None and key_of(predicted) in map(key_of, declining)
+    column = (
+        None
+        if predicted is None or asks_for_abstentions
+        else classes.answer_position(predicted, "`predicted=`")
+    )
     asks_for_other = column == len(classes.labels)
 
     def sorter(truth: Ints, answers: Sequence[Ints]) -> Ints:
+        if asks_for_abstentions:
+            return np.where((truth == row) | (row is None), 0, -1)
         if row is None and column is None:
             return np.where(truth != answers[0], 0, -1)
         answer = answers[0] if asks_for_other else as_mistakes(truth, answers[0], classes)
         sides = [side == at for side, at in ((truth, row), (answer, column)) if at is not None]
         return np.where(np.logical_and.reduce(sides), 0, -1)
 
-    ((_, rows),) = _sorted_rows(analysis, list(analysis.predictions), [sorter], limit, columns)
+    ((_, rows),) = _sorted_rows(
+        analysis, list(analysis.predictions), [sorter], limit, columns, asks_for_abstentions
+    )
     return rows
 
 
@@ -110,9 +123,17 @@ class _Picked:
 
 
 def _sorted_rows(
-    analysis: Analysis, models: list[str], sorters: list[Sorter], limit: int | None, columns: Columns
+    analysis: Analysis,
+    models: list[str],
+    sorters: list[Sorter],
+    limit: int | None,
+    columns: Columns,
+    abstentions: bool = False,
 ) -> list[tuple[Ints, pl.DataFrame]]:
-    """For each sorter, the rows that it picks, after the set of each."""
+    """For each sorter, the rows that it picks, after the set of each.
+
+    Of a lone model, those are rows that it answered, or else its `abstentions`.
+    """
     if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
         raise InputError(f"`limit=` must be a number from 0 up, or None for all rows, not {quote(limit)}.")
     source = _row_source(analysis, models)
@@ -123,6 +144,9 @@ def _sorted_rows(
         checksum.add(batch)
         for sorter, own in zip(sorters, picked, strict=True):
             sets = sorter(batch.actual, batch.answers)
+            if len(models) == 1:
+                is_in_matrix = is_answered(batch.entries, source.predictions[models[0]].abstained)
+                sets = np.where(is_in_matrix != abstentions, sets, -1)
             if analysis.group is not None:
                 sets = np.where(batch.entries.codes[GROUP] == analysis.group, sets, -1)
             at = batch.kept[sets >= 0]

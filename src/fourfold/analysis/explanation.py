@@ -53,7 +53,7 @@ def best_constant_answer(question: Question, sample: Sample, predictions: Predic
 def _of_counts(question: Question, sample: Sample, positive: int | None) -> Working | None:
     metric, options, c = question.metric, question.options, sample.outcomes
     if question.average in ("macro", "weighted"):
-        used = c.averaged if question.average == "macro" else c.actual > 0
+        used = c.averaged if question.average == "macro" else c.averaged & (c.actual > 0)
         values = metric(c, **options)[used]
         if metric.if_undefined is not None:
             values = np.where(np.isnan(values), metric.if_undefined, values)

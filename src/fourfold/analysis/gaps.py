@@ -95,7 +95,8 @@ class GroupDifferences(GroupStatistics):
 
     @property
     def usual_gaps(self) -> list[str]:
-        has_area = self._predictions.scores is not None and 2 <= len(self.names) <= MOST_GROUPS_KEPT
+        scores = self._predictions.scores
+        has_area = scores is not None and not scores.not_ranked and 2 <= len(self.names) <= MOST_GROUPS_KEPT
         return [*self._rates(FAIRNESS_RATES), *([self._area] if has_area else [])]
 
     def _rates(self, with_positive: Sequence[str]) -> list[str]:

@@ -45,7 +45,7 @@ class GroupStatistics:
         self.rows: dict[Any, int] = {}
         if (grouping := predictions.grouping) is not None:
             # A group may have had only rows that were left out, or that have no weight.
-            self._positions = np.flatnonzero(np.bincount(predictions.entries.codes[GROUP]))
+            self._positions = np.flatnonzero(np.bincount(predictions.on_all_rows.entries.codes[GROUP]))
             self.names = [grouping.names[position] for position in self._positions.tolist()]
             self.rows = dict(zip(self.names, grouping.rows[self._positions].tolist(), strict=True))
 
@@ -66,7 +66,8 @@ class GroupStatistics:
             return list(self._headline)
         if self._predictions.decision is None:
             return [self._area]
-        return [*FAIRNESS_RATES, "precision", "accuracy"] if has_positive else ["accuracy"]
+        usual = [*FAIRNESS_RATES, "precision", "accuracy"] if has_positive else ["accuracy"]
+        return usual if self._predictions.with_abstentions is None else ["answer_rate", *usual]
 
     @property
     def _area(self) -> str:
@@ -127,6 +128,10 @@ class GroupStatistics:
         if own.decision is None or question.average or own.lacks_true_negatives_for(question.metric):
             return None
         if question.metric.needs_scores or question.share is None or not self.names:
+            return None
+        if own.with_abstentions and own.is_reweighted(
+            question
+        ):  # each group answers its own share of a class
             return None
         cells = own.cells.cells((*CELL, GROUP, *SAMPLING))
         if own.shares is not None and own.is_reweighted(question):

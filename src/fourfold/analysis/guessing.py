@@ -41,6 +41,8 @@ def by_guessing(question: Question, sample: Sample, answers: Floats) -> float:
 
 def by_constant_scores(question: Question, scores: Scores) -> float:
     """Every row's score for a class is that class's share."""
+    if not scores.columns:
+        return math.nan
     shares = scores.totals / scores.totals.sum()
     occurring = shares.nonzero()[0]
     block = np.zeros((len(scores.columns), 1))

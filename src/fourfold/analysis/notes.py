@@ -25,6 +25,12 @@ def notes_on(predictions: Predictions, method: Method, unit: str) -> list[str]:
         notes = matrix_notes(predictions.observed.sample.outcomes, predictions.classes)
         if predictions.cells is not predictions.answers:
             notes.append(_on_invalid_answers(predictions))
+    if predictions.abstentions:
+        rows = counted(predictions.abstentions, "row, which is", "rows, which are")
+        notes.append(
+            f"The model abstained on {rows} left out of the matrix and of every metric but the share "
+            "answered."
+        )
     if predictions.same_data is not None:
         notes.append(
             f"The matrix and its metrics are cross-fitted ({FOLDS} folds, {REPEATS} repeats): each row is "
@@ -32,15 +38,13 @@ def notes_on(predictions: Predictions, method: Method, unit: str) -> list[str]:
         )
     if predictions.scores is not None and predictions.scores.bins is not None:
         notes.append(_on_bins(predictions))
-    if predictions.scores is not None and _ranks_backwards(predictions, method):
-        notes.append(
-            "ROC AUC is clearly under 0.5, so higher scores go with the other class. Check `positive=`, "
-            "and whether the score runs the other way."
-        )
+    if ranks_backwards(predictions, method):
+        other = "higher" if predictions.observed_scores.scores.sign < 0 else "lower"
+        notes.append(f'ROC AUC is clearly under 0.5. Check `positive=`, or set `direction="{other}"`.')
     if may_be_confidence(predictions) and predictions.totals.sum() >= _FEW_ROWS:
         notes.append(
-            "No score is below 0.5. If it is the confidence in the predicted class, convert it to the "
-            "probability of the positive class first."
+            "No score is below 0.5. If it is the confidence in the predicted class, give it as "
+            "`confidence=`, beside `predicted=`."
         )
     notes += notes_on_clusters(predictions, unit)
     if predictions.shares is not None:
@@ -53,7 +57,7 @@ def notes_on(predictions: Predictions, method: Method, unit: str) -> list[str]:
 
 def notes_on_clusters(predictions: Predictions, unit: str) -> list[str]:
     design = Design(predictions.entries)
-    if design.is_clustered and design.clusters < _FEW_CLUSTERS:
+    if len(design.entries) and design.is_clustered and design.clusters < _FEW_CLUSTERS:
         return [f"With only {counted(design.clusters, unit)}, the intervals are rough."]
     return []
 
@@ -85,6 +89,8 @@ def _overall(predictions: Predictions, metric: Metric) -> Question:
 
 
 def _on_bins(predictions: Predictions) -> str:
+    if predictions.observed_scores.scores.not_ranked:
+        return "There are too many distinct scores to keep, so they were put in bins."
     bounds = []
     for metric in roc_auc, average_precision:
         question = _overall(predictions, metric)
@@ -108,7 +114,10 @@ def _rounded_up(bound: float) -> str:
     return f"{math.ceil(bound / unit) * unit:.1e}"
 
 
-def _ranks_backwards(predictions: Predictions, method: Method) -> bool:
+def ranks_backwards(predictions: Predictions, method: Method) -> bool:
+    """Whether the upper limit of ROC AUC is under 0.5."""
+    if predictions.scores is None or predictions.scores.not_ranked or predictions.scores.role.kind != "score":
+        return False
     inference, question = predictions.observed_scores, _overall(predictions, roc_auc)
     values = inference.values(question)
     return bool(values[0] < 0.5 and inference.bounds(question, values, Method(method.level)).high[0] < 0.5)

@@ -19,6 +19,7 @@ from fourfold.inference.estimator import Inference
 from fourfold.inference.of_labels import LabelInference
 from fourfold.inference.of_scores import in_any_order, is_whole_area
 from fourfold.inference.question import Method, Question
+from fourfold.inference.subsets import OnAnsweredRows, is_answered
 from fourfold.inputs.roles import ACTUAL, PREDICTED, SAMPLING, Role
 from fourfold.metrics.catalogue import Metric
 from fourfold.summaries.summary import Summary
@@ -31,19 +32,32 @@ class Pairing:
 
     def __init__(self, first: Predictions, second: Predictions) -> None:
         self.models = first, second
-        self._of_labels: dict[bool, list[LabelInference]] = {}
+        self._of_labels: dict[bool, list[Inference]] = {}
         self._in_any_order: dict[Design, Design] = {}
 
     @cached_property
+    def answer_other_rows(self) -> bool:
+        """Whether one model abstains on a row that the other answers. They are then paired on all rows."""
+        if all(model.with_abstentions is None for model in self.models):
+            return False
+        entries = self.models[0].on_all_rows.entries
+        first, second = (is_answered(entries, model.abstained) for model in self.models)
+        return not np.array_equal(first, second)
+
+    @property
+    def _paired(self) -> list[Predictions]:
+        return [model.on_all_rows if self.answer_other_rows else model for model in self.models]
+
+    @cached_property
     def joint(self) -> Summary:
-        entries = self.models[0].entries
-        for role, model in zip(JOINT[1:], self.models, strict=True):
+        entries = self._paired[0].entries
+        for role, model in zip(JOINT[1:], self._paired, strict=True):
             entries = model.decide(entries)
             answers = entries.codes[PREDICTED]
             if has_other(entries, model.classes):
                 answers = as_mistakes(entries.codes[ACTUAL], answers, model.classes)
             entries = entries.with_codes({role: answers})
-        return entries.cells((*JOINT, *SAMPLING))
+        return entries.cells((*JOINT, *SAMPLING, *(each.abstained for each in self.models if each.abstained)))
 
     @cached_property
     def same_data(self) -> Pairing | None:
@@ -74,14 +88,27 @@ class Pairing:
             each = (
                 model.population_scores if is_reweighted else model.observed_scores for model in self.models
             )
-            return [own.for_question(question) for own in each]
+            sides: list[Inference] = [own.for_question(question) for own in each]
+            return self._on_all_rows(sides, self._paired[0].observed_scores.design)
         if is_reweighted not in self._of_labels:
-            design = self.models[0].design.of(self.joint)
-            self._of_labels[is_reweighted] = [
-                LabelInference((model.population if is_reweighted else model.observed).sample, design, role)
-                for model, role in zip(self.models, JOINT[1:], strict=True)
-            ]
+            design, sides = self._paired[0].design.of(self.joint), []
+            for model, role in zip(self.models, JOINT[1:], strict=True):
+                own = design
+                if self.answer_other_rows:
+                    own = design.of(self.joint.take(is_answered(self.joint, model.abstained)))
+                sides.append(
+                    LabelInference((model.population if is_reweighted else model.observed).sample, own, role)
+                )
+            self._of_labels[is_reweighted] = self._on_all_rows(sides, design)
         return self._of_labels[is_reweighted]
+
+    def _on_all_rows(self, sides: list[Inference], design: Design) -> list[Inference]:
+        if not self.answer_other_rows:
+            return sides
+        return [
+            OnAnsweredRows(own, design, model.abstained)
+            for own, model in zip(sides, self.models, strict=True)
+        ]
 
     def contrast(self, question: Question, value: float, method: Method) -> Contrast:
         """Of the second model less the first."""
@@ -151,6 +178,9 @@ class PairedSubtraction(Subtraction):
         return self.pairing.same_data is None and super().is_exact(question)
 
     def contrast(self, question: Question, value: float, method: Method) -> Contrast:
+        weighs_classes = self.parts[0].is_reweighted(question) or question.options.get("pairs") == "ovo"
+        if question.metric.needs_scores and weighs_classes and self.pairing.answer_other_rows:
+            return super().contrast(question, value, method)  # each model gives a row another weight
         return self.pairing.contrast(question, self.sign * value, method).times(self.sign)
 
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from fourfold.analysis.answer import Answer
-from fourfold.analysis.decisions import CrossFitted, Cut, Decision, Given, Validity
+from fourfold.analysis.decisions import Answering, CrossFitted, Cut, Decision, Given, Validity
 from fourfold.analysis.questions import Questions
 from fourfold.analysis.reasons import SHARE_WITHOUT_ROWS
 from fourfold.analysis.tabulation import has_other, sample_of, with_mistakes
@@ -23,6 +23,7 @@ from fourfold.inference.of_scores import ScoreInference
 from fourfold.inference.question import Method, Question
 from fourfold.inference.sample import Sample
 from fourfold.inference.scores import Scores
+from fourfold.inference.subsets import is_answered
 from fourfold.inputs.roles import ACTUAL, CELL, FOLD, GROUP, PREDICTED, SAMPLING, Role
 from fourfold.labels.classes import Classes
 from fourfold.labels.costs import Costs, costs_of
@@ -51,7 +52,7 @@ class Folds:
 
     @cached_property
     def each(self) -> dict[Any, Predictions]:
-        present = np.flatnonzero(np.bincount(self.predictions.entries.codes[FOLD])).tolist()
+        present = np.flatnonzero(np.bincount(self.predictions.on_all_rows.entries.codes[FOLD])).tolist()
         return {self.names[fold]: self.predictions.where(FOLD, fold) for fold in present}
 
     def values(self, question: Question) -> Floats:
@@ -80,6 +81,8 @@ class Predictions:
     has_true_negatives: bool = True
     whole: Design | None = None  # for a group of weighted rows, how all rows were sampled
     folds: Folds | None = None
+    abstained: Role | None = None  # with `abstain=`, the code that marks an abstention
+    with_abstentions: Predictions | None = None  # if those were left out: on all rows, where they are wrong
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
@@ -95,7 +98,8 @@ class Predictions:
 
     @property
     def questions(self) -> Questions:
-        return Questions(self.classes, self.decision is not None, self.costs is not None, self.scores)
+        has_answers, has_costs = self.decision is not None, self.costs is not None
+        return Questions(self.classes, has_answers, has_costs, self.scores, self.abstained is not None)
 
     def answer(
         self, question: Question, method: Method, interval: str | None = None, resamples: int | None = None
@@ -110,12 +114,16 @@ class Predictions:
             return own.estimator(question)
         if self.lacks_true_negatives_for(metric):
             return Unavailable(_NO_TRUE_NEGATIVES)
+        if not len(self.entries):
+            return Unavailable(self.no_answers)
         is_reweighted = self.is_reweighted(question)
         if is_reweighted and self.shares is not None and self.shares[self.totals == 0].any():
             return Unavailable(SHARE_WITHOUT_ROWS)
         if metric.needs_scores:
             if self.scores is None:
                 return Unavailable(NO_SCORES)
+            if not self.scores.serves(question):
+                return Unavailable(str(self.scores.not_ranked))
             return self.population_scores if is_reweighted else self.observed_scores
         if self.decision is None:
             return Unavailable(self.no_answers)
@@ -144,6 +152,8 @@ class Predictions:
     def scored_classes(self, label: Any) -> list[int]:
         """The class that is named, or else the positive one, or else each that has a score and rows."""
         columns = self.observed_scores.scores.columns
+        if label is None and not columns:  # a confidence has one curve, whichever class is asked for
+            return [0]
         position = self.classes.positive if label is None else self.classes.position(label, "`label=`")
         if position is None:
             return [each for each in columns if self.totals[each]]
@@ -156,6 +166,10 @@ class Predictions:
     @property
     def no_answers(self) -> str:
         """Why there is no matrix, if there is no decision."""
+        if not len(self.entries):
+            return "The model abstained on every row."
+        if self.scores is not None and self.scores.not_ranked:
+            return self.scores.not_ranked
         is_single = self.scores is not None and len(self.scores.columns) == 1
         remedy = "Set `threshold=`" if is_single else 'Answer with the top class by `threshold="top"`'
         return f"The scores are not probabilities, so nothing says which class is predicted. {remedy}."
@@ -176,7 +190,9 @@ class Predictions:
         """By class and by all that says where a row belongs, with `(other)` as an answer of its own."""
         if self.is_table:
             return self.entries
-        return self.decide(self.entries).cells((*CELL, GROUP, FOLD, *SAMPLING))
+        return self.decide(self.entries).cells(
+            (*CELL, GROUP, FOLD, *SAMPLING, *filter(None, [self.abstained]))
+        )
 
     @cached_property
     def cells(self) -> Summary:
@@ -222,6 +238,37 @@ class Predictions:
         answers = self.answers
         return float(answers.filled(answers.rows) @ self._is_invalid[answers.codes[PREDICTED]])
 
+    # Abstentions
+
+    def without_abstentions(self) -> Self:
+        """On the rows that were answered. A population's classes are answered as often as the sample's."""
+        entries = self.entries.take(is_answered(self.entries, self.abstained))
+        scores, shares, folds = self.scores, self.shares, self.folds
+        if scores is not None:
+            scores = replace(scores, entries=scores.entries.take(is_answered(scores.entries, self.abstained)))
+        if folds is not None:
+            folds = replace(folds, predictions=folds.predictions.without_abstentions())
+        answered = replace(self, entries=entries, scores=scores, folds=folds, whole=self.design_of_all)
+        answered.with_abstentions = self
+        if not len(entries):
+            answered.decision = answered.scores = None
+        elif shares is not None:
+            shares = shares * np.divide(
+                answered.totals, self.totals, where=self.totals > 0, out=np.ones(len(shares))
+            )
+            answered.shares = shares / shares.sum()
+        return answered
+
+    @property
+    def on_all_rows(self) -> Predictions:
+        return self.with_abstentions or self
+
+    @property
+    def abstentions(self) -> int:
+        """The rows that were left out for being unanswered. A repeated case counts each time."""
+        own = self if self.folds is None else self.folds.predictions
+        return own.with_abstentions.entries.row_count - own.entries.row_count if own.with_abstentions else 0
+
     # The same predictions, seen in other ways
 
     @property
@@ -235,6 +282,8 @@ class Predictions:
 
     def for_metric(self, metric: Metric) -> Self:
         """The predictions whose matrix the metric's formula takes."""
+        if metric.needs == "abstentions":
+            return cast(Self, self.on_all_rows._answering)
         return self._validity if metric.needs == "validity" else self
 
     def of_group(self, group: int) -> Self:
@@ -245,6 +294,8 @@ class Predictions:
 
     def where(self, role: Role, code: int) -> Self:
         """On the rows of one group or fold."""
+        if self.with_abstentions is not None:
+            return cast(Self, self.with_abstentions.where(role, code).without_abstentions())
         entries, scores, folds = self.entries.where(role, code), self.scores, self.folds
         if scores is not None:
             own = entries if scores.entries is self.entries else scores.entries.where(role, code)
@@ -263,6 +314,9 @@ class Predictions:
             raise InputError('`collapse` takes a mapping, such as {"pet": ["cat", "dog"]}.')
         if self.same_data is not None:
             raise InputError("A tuned `threshold=` has two classes, so there is nothing to `collapse`.")
+        if self.with_abstentions is not None:
+            on_all_rows, moves = self.with_abstentions.collapsed(mapping, positive, cost, prevalence)
+            return cast(Self, on_all_rows.without_abstentions()), moves
         classes, moves = self.classes.collapse(mapping, positive)
         size = len(classes.labels)
         merged = replace(
@@ -346,7 +400,19 @@ class Predictions:
         classes = replace(self.classes, positive=None)
         return self._deciding_by(Validity(decision, self._is_invalid), classes=classes, is_table=False)
 
+    @cached_property
+    def _answering(self) -> Self:
+        if self.decision is None or isinstance(self.decision, Answering):
+            return self
+        decision, classes = (
+            Answering(self.abstained, len(self.classes.labels)),
+            replace(self.classes, positive=None),
+        )
+        return self._deciding_by(decision, classes=classes, is_table=False, abstained=None)
+
     def _deciding_by(self, decision: Decision | None, **changes: Any) -> Self:
+        if self.with_abstentions is not None:
+            return cast(Self, self.with_abstentions._deciding_by(decision, **changes).without_abstentions())
         folds = self.folds
         if folds is not None:
             folds = replace(folds, predictions=replace(folds.predictions, decision=decision, **changes))

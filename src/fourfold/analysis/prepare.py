@@ -9,18 +9,22 @@ from fourfold.analysis.folds import over_folds
 from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.recipe import Recipe
 from fourfold.analysis.record import Analysis, RowCount
+from fourfold.analysis.score_meaning import bind_scores, settle_meaning
 from fourfold.analysis.thresholds import Goal, Tuning
 from fourfold.errors import InputError
 from fourfold.inference.binned import NEEDS_ROWS, MarginalScores
+from fourfold.inference.confidences import Confidences
 from fourfold.inference.question import Method
 from fourfold.inference.scores import Scores
-from fourfold.inputs.roles import ACTUAL, MARGIN, Role
+from fourfold.inputs.roles import MARGIN, Role
 from fourfold.inputs.source import OpenRows
 from fourfold.labels.classify import classify
 from fourfold.labels.encoding import Encoding
 from fourfold.labels.found_scores import fault_of_found_score, note_on_unscored
-from fourfold.labels.scores import ScoreRange, bind_score_columns, confidence_error
+from fourfold.labels.meaning import classes_of_scores
+from fourfold.labels.scores import MAY_BE_LOGITS, ScoreRange
 from fourfold.options import TOP, Options
+from fourfold.summaries.conversion import Conversion
 from fourfold.summaries.margins import Pattern, pattern_role
 from fourfold.summaries.summary import Summary
 from fourfold.wording import listing, quote
@@ -37,6 +41,8 @@ def prepare(recipe: Recipe, rows: OpenRows | None = None) -> Analysis:
         each = _of_labels(recipe, counts, encoding)
     if encoding.folds:
         each = over_folds(each, encoding)
+    if encoding.abstentions:
+        each = [*map(_without_abstentions, each, _model_numbers(recipe), strict=True)]
     read = counts.row_count
     return Analysis(
         dict(zip(recipe.models or [""], each, strict=True)),
@@ -54,19 +60,33 @@ def encode(recipe: Recipe, rows: OpenRows | None) -> tuple[Recipe, Summary, Enco
     """The recipe, without a found score that is unfit; the counts of its labels; and their encoding."""
     summary, locate = recipe.summary, rows.first_row if rows else None
     counts = summary.without_scores(mark_unscored=not recipe.has_found_score)
-    scored = next(filter(None, summary.score_classes.values()), ())
+    names = {
+        role: own and classes_of_scores(own, recipe.options) for role, own in summary.score_classes.items()
+    }
+    scored = next(filter(None, names.values()), ())
     encoding = classify(counts, recipe.options, recipe.source, locate, scored, recipe.mentioned)
     if recipe.models is not None:  # a class that only some models predict would lower only their averages
         encoding.classes.listed = False
+    if summary.scores and summary.bins is None:
+        encoding.conversion = Conversion.of(recipe.options, recipe.models)
     if recipe.has_found_score:
         recipe = _settle_found_score(recipe, counts, encoding, rows)
     if recipe.summary.scores:
-        occurring = np.unique(encoding.apply(counts).codes[ACTUAL]) if scored else np.zeros(0, np.intp)
-        encoding.score_columns = {
-            role: bind_score_columns(names, encoding.classes, occurring)
-            for role, names in recipe.summary.score_classes.items()
-        }
+        bind_scores(recipe, names, counts, encoding)
     return recipe, counts, encoding
+
+
+def _without_abstentions(predictions: Predictions, model: int | None) -> Predictions:
+    role = Role("abstained", model)
+    if role not in predictions.entries.codes:  # a model that has only scores
+        return predictions
+    for each in predictions, *([predictions.folds.predictions] if predictions.folds else []):
+        each.abstained = role
+    answered = predictions.without_abstentions()
+    if not len(answered.entries):
+        who = "The model" if model is None else f"Model {model + 1}"
+        raise InputError(f"There is nothing to evaluate. {who} abstains on every row.")
+    return answered
 
 
 def goal_of(options: Options) -> Goal | None:
@@ -113,16 +133,17 @@ def _of_scores(recipe: Recipe, encoding: Encoding) -> tuple[Encoding, list[Predi
     summary, options = recipe.summary, recipe.options
     entries = encoding.apply(summary)
     spans = {role: ScoreRange.of(role, summary, entries, encoding) for role in encoding.score_columns}
+    for role, span in spans.items():
+        settle_meaning(role, span, recipe, entries, encoding)
     deciding = {
         role: span for role, span in spans.items() if Role("predicted", role.model) not in entries.codes
     }
     thresholds = {role: _threshold(role, span, encoding, options) for role, span in deciding.items()}
     if summary.bins is not None and len(spans) > 1 and goal_of(options):
         raise InputError(f"Comparing models at tuned thresholds {NEEDS_ROWS}")
-    for role, span in spans.items():
-        if error := confidence_error(role, span, entries, encoding):
-            raise error
     if len(encoding.classes.labels) != 2 and set(thresholds.values()) - {None, TOP}:
+        if encoding.scales:
+            raise InputError("Among more than two classes, a `threshold=` does not go with `confidence=`.")
         encoding = encoding.against_rest()
         encoding.notes.append(
             f"A threshold gives two answers, so all other classes are {quote(encoding.classes.labels[0])}."
@@ -130,7 +151,7 @@ def _of_scores(recipe: Recipe, encoding: Encoding) -> tuple[Encoding, list[Predi
         entries = encoding.apply(summary)
         thresholds = {role: _threshold(role, span, encoding, options) for role, span in deciding.items()}
 
-    scores = {role: _scores(role, span, entries, encoding) for role, span in spans.items()}
+    scores = {role.model: _scores(role, span, entries, encoding) for role, span in spans.items()}
     if MARGIN in entries.codes:
         entries = _each_row_once(entries, list(scores.values()))
     each = []
@@ -141,7 +162,7 @@ def _of_scores(recipe: Recipe, encoding: Encoding) -> tuple[Encoding, list[Predi
             entries,
             Given(Role("predicted", model)),
             options.seed,
-            scores.get(role),
+            scores.get(model),
             grouping=encoding.groups,
         )
         own.set_costs_and_prevalence(options.cost, options.prevalence)
@@ -154,7 +175,9 @@ def _of_scores(recipe: Recipe, encoding: Encoding) -> tuple[Encoding, list[Predi
 def _scores(role: Role, span: ScoreRange, entries: Summary, encoding: Encoding) -> Scores:
     columns = {position: at for at, position in enumerate(encoding.score_columns[role])}
     is_marginal, classes = MARGIN in entries.codes, encoding.classes
-    return (MarginalScores if is_marginal and len(columns) > 1 else Scores)(
+    conversion = encoding.conversion if entries.bins is None else entries.bins.conversion
+    kind = Confidences if not columns else MarginalScores if is_marginal and len(columns) > 1 else Scores
+    return kind(
         encoding.margins(entries, role) if is_marginal else entries,
         role,
         columns,
@@ -162,7 +185,10 @@ def _scores(role: Role, span: ScoreRange, entries: Summary, encoding: Encoding) 
         classes.positive,
         span.no_probability_metrics,
         bins=entries.bins,
-        bfloat16=role in entries.bfloat16,
+        bfloat16=role in entries.bfloat16 - conversion.logits,
+        sign=-1 if role in conversion.negated else 1,
+        not_ranked=MAY_BE_LOGITS if span.may_be_logits else kind.not_ranked,
+        background=classes.background,
     )
 
 
@@ -214,6 +240,8 @@ def _decision(
             goal, scores.of_class(positive), predictions.against_rest(positive), Method.of(options)
         )
         return CrossFitted(tuning, Cut(role, column, positive, tuning.cut, tuning.threshold))
+    assert not isinstance(threshold, str)
+    threshold = scores.sign * threshold
     cut = Cut(role, column, positive, scores.in_precision(threshold), float(threshold))
     if patterns and len(entries.score_classes) > 1:
         cut.flagged_by_pattern = np.array([names[column] in each.flagged for each in patterns])

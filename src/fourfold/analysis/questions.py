@@ -23,6 +23,7 @@ class Questions:
     has_answers: bool
     has_costs: bool
     scores: Scores | None
+    may_abstain: bool = False
     averages: ClassVar[tuple[str, ...]] = AVERAGES
 
     def declared(self, name: str | Metric, options: Mapping[str, Any]) -> Metric:
@@ -89,6 +90,8 @@ class Questions:
         return [metric for metric in CATALOGUE.values() if self.applies(metric)]
 
     def applies(self, metric: Metric) -> bool:
+        if metric.needs == "abstentions":
+            return self.may_abstain
         if not metric.needs_scores:
             return (
                 self.has_answers
@@ -97,6 +100,8 @@ class Questions:
             )
         if self.scores is None:
             return False
+        if not self.scores.columns:
+            return self.scores.serves(Question(metric, {}))
         if metric is top_k_accuracy:
             return len(self.scores.columns) > 2
         return metric.needs == "ranking" or self.scores.not_probabilities is None

@@ -29,6 +29,8 @@ def why_undefined(question: Question, index: int, estimator: MetricEstimator, cl
         filling = np.flatnonzero((c.fp + c.tn == 0) | (c.fn + c.tn == 0))
         return margins(int(filling[0])) if len(filling) else _UNEXPLAINED
     averaged = np.flatnonzero(c.averaged)
+    if classes.background and not c.actual[averaged].any():
+        return "Every row is actually of the background class."
     try:
         undefined = averaged[np.isnan(estimator.values(replace(question, average=None, classes=averaged)))]
     except UndefinedError as error:

@@ -9,7 +9,6 @@ from fourfold.inputs.source import Source
 from fourfold.labels.classes import merges_in
 from fourfold.labels.costs import classes_in_costs
 from fourfold.options import Options
-from fourfold.summaries.bins import edge_for
 from fourfold.summaries.merging import SummaryMerger
 from fourfold.summaries.summary import Summary
 from fourfold.wording import listing
@@ -47,7 +46,7 @@ class RecipeSum:
 
     @classmethod
     def of(cls, recipe: Recipe) -> RecipeSum:
-        merger = SummaryMerger(edge_for(recipe.options.threshold), recipe.options.max_scores or math.inf)
+        merger = SummaryMerger.of(recipe.options, recipe.models, recipe.options.max_scores or math.inf)
         merger.add(recipe.summary)
         return cls(
             merger, recipe.source, recipe.options, recipe.models, recipe.collapses, recipe.has_found_score

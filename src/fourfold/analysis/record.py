@@ -92,6 +92,12 @@ class Analysis:
         own = {name: each.same_data or each for name, each in self.predictions.items()}
         return replace(self, predictions=own, recipe=None)
 
+    def with_abstentions_wrong(self) -> Analysis:
+        """For one model's answers. A row without an answer may have no score, so the scores are left out."""
+        ((name, answered),) = self.predictions.items()
+        own = replace(answered.on_all_rows, scores=None, abstained=None)
+        return replace(self, predictions={name: own}, recipe=None, row_source=None)
+
     def collapsed(self, **step: Any) -> Analysis:
         """For one model. It takes the arguments of `Evaluation.collapse`."""
         ((name, before),) = self.predictions.items()

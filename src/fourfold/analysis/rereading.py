@@ -29,24 +29,25 @@ class Answered(NamedTuple):
     kept: Ints  # their positions in the batch
     entries: Summary  # encoded, with the scores as the result holds them
     actual: Ints  # after any `collapse`, like the answers
-    answers: list[Ints]  # of each model
+    answers: list[Ints]  # of each model; an abstention is `(other)`
 
 
 def answered(rows: Rows, source: RowSource, models: Sequence[str]) -> Answered:
     """At the thresholds that the result shows, which for a tuned one is the best on all rows."""
-    each = [source.predictions[name].same_data or source.predictions[name] for name in models]
+    each = [source.predictions[name].same_data or source.predictions[name].on_all_rows for name in models]
     raw = entry_for_each_row(rows, source.origin.request)
     held = each[0].entries
     if held.bins is None:  # another file's scores may have been wider
-        raw.scores = {
-            role: in_one_type([block, held.scores[role][:, :0]])[0] for role, block in raw.scores.items()
-        }
-    exact, kept = source.encoding.apply_with_mask(raw)
-    entries = exact
-    if held.bins is not None:
-        entries = replace(
-            exact, scores={role: held.bins.floor(block) for role, block in exact.scores.items()}
-        )
+        for role in raw.scores.keys() - source.encoding.scales.keys():
+            if not source.encoding.conversion.converts(role):
+                raw.scores[role] = in_one_type([raw.scores[role], held.scores[role][:, :0]])[0]
+        exact, kept = source.encoding.apply_with_mask(raw)
+        entries = exact
+    else:
+        raw.scores = held.bins.conversion.for_bins(raw.scores)
+        exact, kept = source.encoding.apply_with_mask(raw)
+        floored = {role: held.bins.floor(block) for role, block in raw.scores.items()}
+        entries = source.encoding.apply(replace(raw, scores=floored))
     actual, answers = entries.codes[ACTUAL], []
     for own in each:
         # The top class is that of the exact scores, but a threshold is an edge of their bins.
@@ -110,7 +111,7 @@ class Checksum:
     """Sums that change with any row's class, answer, group, amount or score, but not with the rows' order."""
 
     def __init__(self, source: RowSource, models: Sequence[str]) -> None:
-        self._source, self._each = source, [source.predictions[name] for name in models]
+        self._source, self._each = source, [source.predictions[name].on_all_rows for name in models]
         self._sums: Floats | float = 0
 
     def add(self, batch: Answered) -> None:
@@ -142,7 +143,8 @@ def _collapsed(entries: Summary, source: RowSource) -> Summary:
 
 
 def _sum_of_scores(entries: Summary, role: Role, column: int) -> float:
-    scores = entries.scores[role][column]
+    # How probabilities near 0 and 1 are kept apart depends on the other rows, but their log odds do not.
+    scores = entries.scores.get(Role("log_odds", role.model), entries.scores[role])[column]
     bits = np.add(scores, 0, dtype=float).view(np.uint64)  # adding 0 makes -0.0 plain
     if scores.dtype.kind in "iu":  # a float loses the last digits of a large integer
         bits = bits + np.where(np.abs(scores) > 2**53, scores, 0).astype(np.uint64) * _ODD

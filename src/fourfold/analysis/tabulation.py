@@ -50,4 +50,5 @@ def sample_of(table: Summary, classes: Classes, costs: Costs | None, uses_other:
         ordered=not uses_other and (classes.ordered or size <= 2),
         costs=costs,
         whole=amount.dtype.kind == "i",
+        background=tuple(classes.background),
     )

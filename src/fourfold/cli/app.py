@@ -8,6 +8,7 @@ import typer
 import fourfold
 from fourfold.cli import console
 from fourfold.cli.calculator import counts, matrix
+from fourfold.cli.command import with_remedy
 from fourfold.cli.display import with_explain_completed
 from fourfold.cli.explain import explain
 from fourfold.cli.files import compare, evaluate, multilabel
@@ -52,7 +53,7 @@ def run() -> None:
         finally:
             sys.stdout.flush()
     except InputError as error:
-        console.complain(str(error))
+        console.complain(error.message, with_remedy(sys.argv[1:], error.remedy) if error.remedy else None)
     except MemoryError:
         console.complain("There is not enough memory for this input.")
     except OSError as error:

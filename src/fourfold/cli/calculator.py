@@ -44,7 +44,7 @@ def counts(
     percentages = {"%" in typed[name] for name, value in numbers.items() if value}
     if len(percentages) > 1:
         raise InputError("Some of the four are counts and some are percentages. Give only one of the two.")
-    table = four_counts(numbers, checked)
+    table = four_counts(numbers)
     table.shares = any(percentages)
     display.show(of_table(table, None, checked, text=True))
 
@@ -63,7 +63,7 @@ def matrix(
     options: dict[str, Any],
     display: Display,
 ) -> None:
-    """Evaluate a confusion matrix, such as one that Weka, caret, R, NumPy or pandas printed.
+    """Evaluate a confusion matrix, such as one that Weka, R, Stata, Spark, NumPy or pandas printed.
 
     ```
     fourfold matrix weka.txt

@@ -1,7 +1,8 @@
 """Making a command from a function: its flags are derived from `Options` and from `Display`."""
 
 import inspect
-from collections.abc import Callable, Collection
+import shlex
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import fields
 from typing import Annotated, Any, Literal
 
@@ -43,7 +44,7 @@ def command_for(
                 for name, each in inspect.signature(function).parameters.items()
                 if name not in ("options", "display")
             ),
-            *(_parameter(name, _flag(option), None) for name, option in declared.items()),
+            *(_parameter(name, _flag(name, option), None) for name, option in declared.items()),
             *(_parameter(field.name, field.metadata["flag"], field.default or None) for field in output),
         ]
         command.__name__, command.__doc__ = function.__name__, function.__doc__
@@ -58,7 +59,10 @@ def _parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def _flag(option: Option) -> Any:
+def _flag(name: str, option: Option) -> Any:
+    if option.is_switch:
+        switch = typer.Option(f"--{name}/--no-{name}", help=option.help, rich_help_panel=option.section)
+        return Annotated[bool | None, switch]
     kind: Any = list[str] if option.repeats else str
     if option.choices:
         kind = Literal[tuple(option.choices)]
@@ -69,3 +73,22 @@ def _flag(option: Option) -> Any:
 
 def _read(name: str, option: Option, text: Any) -> Any:
     return text if option.from_text is None else option.from_text(name, text)
+
+
+def with_remedy(arguments: Sequence[str], remedy: Mapping[str, Any]) -> str | None:
+    """The command that was typed, with these options in place of its own. None if it cannot take them."""
+    if any(DECLARED[name].is_switch and isinstance(value, dict) for name, value in remedy.items()):
+        return None
+    kept, words = [], iter(arguments)
+    for word in words:
+        flag, is_joined, _ = word.partition("=")
+        name = flag.removeprefix("--").removeprefix("no-").replace("-", "_")
+        if not (flag.startswith("--") and name in remedy):
+            kept.append(word)
+        elif not (is_joined or DECLARED[name].is_switch):
+            next(words, None)
+    for name, value in remedy.items():
+        repeats = DECLARED[name].names_column and isinstance(value, list)
+        for each in value if repeats else [] if value is None else [value]:
+            kept += DECLARED[name].words(name, each)
+    return shlex.join(["fourfold", *kept])

@@ -10,22 +10,32 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
+from fourfold.options import DECLARED
 from fourfold.views.numbers import visible
 from fourfold.views.terminal import Line
 from fourfold.wording import counted, quote
 
 _PATIENCE = 0.7  # seconds before a wait is worth a word
-_PYTHON_OPTION = re.compile(r'`([a-z_]+)=(?:"([\w.+>=]+)")?`')
+_PYTHON_OPTION = re.compile(r'`([a-z_]+)=(?:"([\w.+>=]+)"|(True|False))?`')
 
 
 def as_flags(message: str) -> str:
     """Options as the command line spells them."""
-    return _PYTHON_OPTION.sub(lambda m: f"--{m[1].replace('_', '-')} {m[2] or ''}".rstrip(), message)
+
+    def flag(found: re.Match[str]) -> str:
+        name, word, truth = found.groups()
+        if truth and name in DECLARED:
+            return " ".join(DECLARED[name].words(name, truth == "True"))
+        return f"--{name.replace('_', '-')} {word or ''}".rstrip()
+
+    return _PYTHON_OPTION.sub(flag, message)
 
 
-def complain(message: str) -> None:
+def complain(message: str, command: str | None = None) -> None:
+    """The command that would work gets a line of its own, to be copied."""
+    example = "" if command is None else f" For example:\n    {visible(command)}"
     with suppress(OSError):  # the exit status must still say what happened
-        print(f"fourfold: {visible(as_flags(message))}", file=sys.stderr)
+        print(f"fourfold: {visible(as_flags(message))}{example}", file=sys.stderr)
 
 
 def discard_output() -> None:

@@ -20,7 +20,7 @@ from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.explanation import Explanation
 from fourfold.results.result import Result
-from fourfold.views.blocks import Block, Bullets
+from fourfold.views.blocks import Block, Bullets, Paragraph
 from fourfold.views.figures.kinds import KINDS, require_known
 from fourfold.views.formats import EXTENSIONS, FORMATS, all_blocks, format_of, save_report
 from fourfold.views.numbers import visible
@@ -191,6 +191,8 @@ def print_blocks(blocks: list[Block]) -> None:
     for block in blocks:
         if isinstance(block, Bullets):
             block.items = [console.as_flags(item) for item in block.items]
+        elif isinstance(block, Paragraph):
+            block.text = console.as_flags(block.text)
     lines = lay_out(blocks, console.width())
     if console.wants_styles():
         console.print_styled(lines)

@@ -19,7 +19,7 @@ Files = Annotated[
     list[str],
     Argument(
         metavar="FILE...",
-        help="CSV, TSV, Parquet, Arrow, JSON or Excel; - is standard input. Or saved results.",
+        help="CSV, TSV, Parquet, Arrow, JSON, ARFF or Excel; - is standard input. Or saved results.",
     ),
 ]
 

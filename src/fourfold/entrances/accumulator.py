@@ -3,6 +3,7 @@
 import os
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from threading import RLock
 from typing import Any
 
@@ -12,7 +13,7 @@ from fourfold.analysis.prepare import goal_of
 from fourfold.analysis.recipe import Recipe, RecipeSum
 from fourfold.arrays import Array
 from fourfold.containers import from_tensor
-from fourfold.entrances.road import open_rows, recipe_of
+from fourfold.entrances.road import open_rows, recipe_of, with_found_count
 from fourfold.errors import InputError
 from fourfold.inputs.coded import encode
 from fourfold.inputs.roles import ACTUAL, PREDICTED, UNSCORED
@@ -20,6 +21,7 @@ from fourfold.inputs.source import SAVED_EXTENSION, Data, OpenRows, Source, is_s
 from fourfold.labels import rules
 from fourfold.labels.classify import refuse_unlisted
 from fourfold.labels.columns import Columns
+from fourfold.labels.meaning import named_values, read_answers
 from fourfold.options import Options
 from fourfold.results.building import result_of
 from fourfold.results.evaluation import Evaluation
@@ -48,6 +50,12 @@ class Accumulator:
         cost: Any = None,
         prevalence: Any = None,
         sizes: Any = None,
+        background: Any = None,
+        ignore: Any = None,
+        answers: Any = None,
+        abstain: Any = None,
+        direction: Any = None,
+        logits: Any = None,
         missing: str | None = None,
         case: str | None = None,
         na: str | None = None,
@@ -57,7 +65,10 @@ class Accumulator:
     ) -> None:
         self._options = Options.among(locals())
         goal_of(self._options)
-        self._listed = {key_of(label) for label in self._options.labels or ()}
+        own = self._options
+        self._listed = {
+            *map(key_of, [*own.listed, *own.names_of_codes, *(own.ignore or ())] if own.listed else ())
+        }
         self._lock = RLock()
         self.reset()
 
@@ -75,6 +86,7 @@ class Accumulator:
         actual: Any = None,
         predicted: Any = None,
         score: Any = None,
+        confidence: Any = None,
         count: Any = None,
         weight: Any = None,
         by: Any = None,
@@ -87,7 +99,7 @@ class Accumulator:
         Raises:
             InputError: The batch is bad whatever comes later. Nothing of it has been added.
         """
-        is_bare = data is score is count is weight is by is cluster is strata is fold is None
+        is_bare = data is score is confidence is count is weight is by is cluster is strata is fold is None
         if (
             is_bare
             and self._takes_any_integers
@@ -97,7 +109,12 @@ class Accumulator:
         options = self._options.with_data(locals())
         with Data(data) as opened:
             rows = open_rows(opened, options)
-            recipe = replace(recipe_of(rows, options), options=self._options)
+            recipe = recipe_of(rows, options)
+            if data is not None:
+                rows, recipe = with_found_count(
+                    rows, recipe, options, partial(open_rows, opened), is_batch=True
+                )
+            recipe = replace(recipe, options=self._options)
             self._screen(recipe, rows)
         with self._lock:  # only for the adding, so that threads count their batches side by side
             self._add(recipe)
@@ -199,17 +216,21 @@ class Accumulator:
         has_unlisted = listed and not listed.issuperset(map(key_of, summary.vocabularies[ACTUAL].values))
         if not (has_gaps or has_unlisted):
             return
-        columns = Columns(summary.without_scores(mark_unscored=True), recipe.source, locate=rows.first_row)
+        options = self._options
+        columns = Columns(summary.without_scores(mark_unscored=True), recipe.source, options, rows.first_row)
+        ignored = [*(options.ignore or ()), *named_values(options.ignore, options)]
         unknown = {key for key in columns.occurring(ACTUAL) if key is None or caseless(key) in NA_WORDS}
-        columns.leave_out(ACTUAL, unknown)
+        columns.leave_out(ACTUAL, unknown | columns.named(ACTUAL, ignored).keys(), cause="no truth")
+        if not columns.occurring(ACTUAL):
+            return
+        read_answers(columns, options)
         if missing is None:
             for role in [*columns.predictions, *columns.counts.codes.keys() & {UNSCORED}]:
                 rules.settle_missing(columns, role, None)
         if listed:
             known = {*map(caseless, listed)}
-            refuse_unlisted(
-                columns, {key for key in columns.occurring(ACTUAL) if caseless(key_of(key)) not in known}
-            )
+            outside = {key for key in columns.occurring(ACTUAL) if caseless(key_of(key)) not in known}
+            refuse_unlisted(columns, outside, options)
 
 
 def _settled(value: Any) -> Any:

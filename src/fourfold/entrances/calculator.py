@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from fourfold.entrances.calls import suggests_a_call
 from fourfold.entrances.tables import four_counts, of_table
 from fourfold.options import Options
 from fourfold.results.evaluation import Evaluation
@@ -35,9 +36,10 @@ def from_counts(
         seed: For the random draws behind some intervals.
     """
     options = Options.among(locals())
-    return of_table(four_counts({"tp": tp, "fp": fp, "fn": fn, "tn": tn}, options), None, options)
+    return of_table(four_counts({"tp": tp, "fp": fp, "fn": fn, "tn": tn}), None, options)
 
 
+@suggests_a_call
 def from_matrix(
     matrix: Any,
     *,
@@ -47,6 +49,10 @@ def from_matrix(
     prevalence: Any = None,
     cost: Any = None,
     sizes: Any = None,
+    background: Any = None,
+    ignore: Any = None,
+    answers: Any = None,
+    abstain: Any = None,
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,
@@ -73,6 +79,7 @@ def from_matrix(
     return of_table(table, rows, options, text=table.row_labels is not None)
 
 
+@suggests_a_call
 def parse(
     text: str,
     *,
@@ -82,6 +89,10 @@ def parse(
     prevalence: Any = None,
     cost: Any = None,
     sizes: Any = None,
+    background: Any = None,
+    ignore: Any = None,
+    answers: Any = None,
+    abstain: Any = None,
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,
@@ -90,9 +101,9 @@ def parse(
 ) -> Evaluation:
     """Evaluate the confusion matrix in a text of up to 20,000,000 characters and 2,000 classes.
 
-    It reads what Weka, caret, R, NumPy, pandas and Fourfold print, and Markdown, CSV, JSON and cells
-    copied from a spreadsheet. `rows` and `labels` supply what the text does not say. The options are
-    those of `from_matrix`.
+    It reads what programs such as Weka, R, Stata, Spark, NumPy and pandas print, four named counts, and
+    Markdown, CSV, JSON and cells copied from a spreadsheet. `rows` and `labels` supply what the text does
+    not say. The options are those of `from_matrix`.
     """
     from fourfold.inputs.printouts import read_printout
 

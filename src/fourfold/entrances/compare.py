@@ -5,14 +5,16 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from fourfold.analysis.prepare import goal_of
+from fourfold.analysis.record import Analysis
 from fourfold.analysis.rereading import first_changed_rows
 from fourfold.arrays import Array
+from fourfold.entrances.calls import suggests_a_call
 from fourfold.entrances.multilabel import multilabel
 from fourfold.entrances.of_results import compare_results, holds_results
-from fourfold.entrances.road import evaluate_opened, recipe_of
+from fourfold.entrances.road import analyse, evaluate_opened, recipe_of
 from fourfold.errors import InputError
 from fourfold.inputs.origin import Origin, stamps_of
-from fourfold.inputs.request import Request, refuse_threshold
+from fourfold.inputs.request import Request, refuse_score_and_confidence, refuse_threshold
 from fourfold.inputs.roles import ACTUAL, Role
 from fourfold.inputs.rows import as_frame, is_name
 from fourfold.inputs.source import Data, OpenRows
@@ -25,12 +27,14 @@ from fourfold.wording import listing, require_choice
 MAX_MODELS = 200
 
 
+@suggests_a_call
 def compare(
     data: Any = None,
     *,
     actual: Any = None,
     predicted: Any = None,
     score: Any = None,
+    confidence: Any = None,
     id: str | None = None,
     task: str | None = None,
     labels: Any = None,
@@ -45,6 +49,12 @@ def compare(
     strata: Any = None,
     sizes: Any = None,
     fold: Any = None,
+    background: Any = None,
+    ignore: Any = None,
+    answers: Any = None,
+    abstain: Any = None,
+    direction: Any = None,
+    logits: Any = None,
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,
@@ -63,6 +73,8 @@ def compare(
             `multilabel` on the same rows.
         predicted: A list of columns, one for each model, or a mapping from each model's name to its column.
         score: The same for scores. With both, lists pair up by position and mappings by name.
+        confidence: The same for confidences, beside `predicted`.
+        direction: As for `evaluate`, or a mapping by the models' names. So is `logits`.
         id: The column that matches the rows of separate files.
         task: "multilabel", if rows have several labels each. The options are then those of `multilabel`.
 
@@ -80,7 +92,7 @@ def compare(
         )
         each = {
             name: options.replace(predicted=own["predicted"])
-            for name, own in _models(predicted, None).items()
+            for name, own in _models(predicted=predicted).items()
         }
         with Data(data, sheet, encoding) as opened:
             return compare_results({name: evaluate_opened(opened, own) for name, own in each.items()})
@@ -90,12 +102,16 @@ def compare(
         from fourfold.inputs.joining import join_by_id
 
         models, rows, origin, ids = join_by_id(data, options)
-        return _comparison(rows, options, models, origin, ids)
-    columns = _models(predicted, score)
-    request = _request(columns, options)
+        return _comparison(Task().analyse(recipe_of(rows, options, models), rows), rows, origin, ids)
+    columns = _models(predicted=predicted, score=score, confidence=confidence)
     with Data(data, sheet, encoding) as opened:
-        found_at = None if data is None else Origin(data, request, sheet, encoding, stamps_of(opened))
-        return _comparison(opened.open(request), options, list(columns), found_at)
+        stamps = stamps_of(opened)
+        analysis, rows = analyse(
+            opened, options, lambda own: opened.open(_request(columns, own)), list(columns)
+        )
+        return _comparison(
+            analysis, rows, None if data is None else Origin(data, rows.request, sheet, encoding, stamps)
+        )
 
 
 def _refuse_options(options: Options, taken: Collection[str], cause: str) -> None:
@@ -112,9 +128,8 @@ def _models_of(results: Any) -> dict[str, Any]:
 
 
 def _comparison(
-    rows: OpenRows, options: Options, models: list[str], origin: Origin | None, ids: Array | None = None
+    analysis: Analysis, rows: OpenRows, origin: Origin | None, ids: Array | None = None
 ) -> Comparison:
-    analysis = Task().analyse(recipe_of(rows, options, models), rows)
     if origin is not None:
         analysis = analysis.with_origin(origin)
         analysis.changed = first_changed_rows(analysis, rows, ids)
@@ -129,24 +144,27 @@ def _request(models: dict[str, dict[str, Any]], options: Options) -> Request:
         if "predicted" in own:
             request.given[Role("predicted", number)] = own["predicted"]
         if "score" in own:
-            request.add_score(Role("score", number), own["score"], options.labels)
+            request.add_score(Role("score", number), own["score"], options.column_labels)
+        if "confidence" in own:
+            refuse_score_and_confidence(own.get("score"))
+            if "predicted" not in own:
+                raise InputError("A model that has a `confidence=` needs its `predicted=` too.")
+            request.given[Role("confidence", number)] = own["confidence"]
     return request
 
 
-def _models(predicted: Any, score: Any) -> dict[str, dict[str, Any]]:
-    """Each model's `predicted` and `score`, by its name."""
-    given = {
-        option: _named(option, each)
-        for option, each in (("predicted", predicted), ("score", score))
-        if each is not None
-    }
-    if len(given) == 2 and not (isinstance(predicted, Mapping) and isinstance(score, Mapping)):
-        if len(given["predicted"]) != len(given["score"]):
+def _models(**named: Any) -> dict[str, dict[str, Any]]:
+    """Each model's `predicted`, and its `score` or `confidence`, by its name."""
+    given = {option: _named(option, each) for option, each in named.items() if each is not None}
+    for option in given.keys() - {"predicted"} if "predicted" in given else ():
+        if isinstance(named["predicted"], Mapping) and isinstance(named[option], Mapping):
+            continue
+        if len(given["predicted"]) != len(given[option]):
             raise InputError(
-                "With both `predicted=` and `score=`, each model needs one of each, in the same order. "
+                f"With both `predicted=` and `{option}=`, each model needs one of each, in the same order. "
                 "In Python, mappings by the models' names may leave some out."
             )
-        given["score"] = dict(zip(given["predicted"], given["score"].values(), strict=True))
+        given[option] = dict(zip(given["predicted"], given[option].values(), strict=True))
     models: dict[str, dict[str, Any]] = {}
     for option, columns in given.items():
         for name, column in columns.items():

@@ -1,29 +1,24 @@
 """The main entrance: from rows to an evaluation."""
 
-from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from fourfold.analysis.notes import may_be_confidence
-from fourfold.analysis.prepare import encode
-from fourfold.entrances.road import evaluate_data, open_rows, recipe_of
-from fourfold.errors import InputError
+from fourfold.entrances.calls import suggests_a_call
+from fourfold.entrances.road import analyse, evaluate_data, open_rows
 from fourfold.inputs.origin import Origin, stamps_of
-from fourfold.inputs.request import Request
-from fourfold.inputs.roles import PREDICTED, SCORE
 from fourfold.inputs.source import Data
-from fourfold.labels.scores import ScoreRange, confidence_error
 from fourfold.options import Options
-from fourfold.results.building import result_of
 from fourfold.results.evaluation import Evaluation
 
 
+@suggests_a_call
 def evaluate(
     data: Any = None,
     *,
     actual: Any = None,
     predicted: Any = None,
     score: Any = None,
+    confidence: Any = None,
     labels: Any = None,
     positive: Any = None,
     threshold: float | str | None = None,
@@ -36,6 +31,12 @@ def evaluate(
     strata: Any = None,
     sizes: Any = None,
     fold: Any = None,
+    background: Any = None,
+    ignore: Any = None,
+    answers: Any = None,
+    abstain: Any = None,
+    direction: Any = None,
+    logits: Any = None,
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,
@@ -54,25 +55,44 @@ def evaluate(
         predicted: The model's classes, or their column's name.
         score: A number that is higher for the positive class. Or one for each class: a pattern such
             as "p_*", a mapping from class to column, a frame, or a 2-D array with `labels=`.
-        labels: The classes, in order. It never filters rows.
+        confidence: Beside `predicted`, the probability of the predicted class, whichever that is.
+        labels: The classes in order, or codes with their names: {0: "cat", 1: "dog"}. It drops no row.
         positive: The class that counts as positive. It is known for 0/1, -1/1, booleans and yes/no words.
-        threshold: The lowest score that counts as positive; or what to choose it by, such as "cost",
+        by: A column, or a list of them, whose groups are also evaluated one by one.
+
+    What the data means:
+        background: A class that stays in the matrix, but out of every average.
+        ignore: An actual value, or a list of them, whose rows are left out, such as -100.
+        answers: What the model's answers stand for: {"LABEL_0": "ham"}. With "find", free text that names
+            exactly one class, as whole words, is that class.
+        abstain: An answer that declines, or a list of them. It stays out of the matrix, and lowers
+            `answer_rate`.
+        direction: "lower" if a low score means positive, and then one at or below the threshold is.
+        logits: True turns scores into probabilities, by the softmax or for one column the sigmoid. False
+            ranks each column as it is.
+        missing: What to do with a row that has no prediction: count it as "wrong", or "drop" it.
+        case: Whether to "merge" or "keep" classes that differ only in letter case.
+        na: Whether text such as NA is "missing" or a "label".
+
+    Decisions:
+        threshold: The score from which a row is positive; or what to choose it by, such as "cost",
             "youden", "f1" or "recall>=0.9"; or "top" for the class that scores highest.
         cost: What mistakes cost: {"fn": 50, "fp": 1}, or {actual: {predicted: cost}}.
         prevalence: The positive class's share of the population that the metrics should describe,
             or a mapping with each class's share.
-        count: How many identical rows each row stands for.
+
+    How the rows were sampled:
+        count: How many identical rows each row stands for. False passes over a column named like a count.
         weight: How much each row matters. Scaling all weights changes no rate and no interval.
-        by: A column, or a list of them, whose groups are also evaluated one by one.
-        cluster: The patient or user that each row belongs to, if one can have several rows.
+        cluster: The patient or user that each row belongs to, if one can have several rows. False says that
+            rows with the same id are unrelated.
         strata: The stratum that each row was sampled from, as in an audit that reviews flagged rows more
             often. It needs `sizes=` or `weight=`.
         sizes: Each stratum's number of rows, or its area, in the population: {True: 2_000, False: 98_000}.
         fold: Each row's fold, if the predictions are cross-validated. If the cross-validation was
             repeated, `cluster=` names the case, which then counts once.
-        missing: What to do with a row that has no prediction: count it as "wrong", or "drop" it.
-        case: Whether to "merge" or "keep" classes that differ only in letter case.
-        na: Whether text such as NA is "missing" or a "label".
+
+    Files and intervals:
         sheet: A workbook's sheet, by name or by its number from 1.
         encoding: A text file's encoding, if it is guessed wrongly.
         level: The confidence level of the intervals.
@@ -89,24 +109,6 @@ def evaluate(
         return result
     with Data(data, sheet, encoding) as opened:
         stamps = stamps_of(opened)
-        rows = open_rows(opened, options)
-        result = result_of(recipe_of(rows, options), rows)
-        if score is None and threshold is not None and may_be_confidence(result.analysis.first):
-            _refuse_found_confidence(opened, rows.request, options)
-    request = rows.request if result.has_scores else rows.request.without_score()
-    return Evaluation(result.analysis.with_origin(Origin(data, request, sheet, encoding, stamps)))
-
-
-def _refuse_found_confidence(data: Data, request: Request, options: Options) -> None:
-    """A threshold has no use for found predictions, but they can show that a found score is a confidence."""
-    error = None
-    with suppress(InputError):  # predictions that are absent or unfit show nothing
-        rows = data.open(Request(request.given | {PREDICTED: None}))
-        recipe, _, encoding = encode(replace(recipe_of(rows, options), has_found_score=False), rows)
-        if recipe.summary.scores:
-            entries = encoding.apply(recipe.summary)
-            error = confidence_error(
-                SCORE, ScoreRange.of(SCORE, recipe.summary, entries, encoding), entries, encoding
-            )
-    if error is not None:
-        raise error
+        analysis, rows = analyse(opened, options, partial(open_rows, opened))
+    request = rows.request if analysis.first.on_all_rows.scores else rows.request.without_score()
+    return Evaluation(analysis.with_origin(Origin(data, request, sheet, encoding, stamps)))

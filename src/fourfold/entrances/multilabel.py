@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from fourfold.entrances.calls import suggests_a_call
 from fourfold.entrances.road import evaluate_data
 from fourfold.options import Options
 from fourfold.results.multilabel import Multilabel
 from fourfold.tasks.multilabel import MultilabelTask
 
 
+@suggests_a_call
 def multilabel(
     data: Any = None,
     *,
@@ -18,6 +20,7 @@ def multilabel(
     by: Any = None,
     cluster: Any = None,
     separator: str | None = None,
+    answers: Any = None,
     missing: str | None = None,
     case: str | None = None,
     na: str | None = None,
@@ -34,7 +37,8 @@ def multilabel(
         actual: Each row's true labels: a column of lists, sets or text such as "cat;dog", or an indicator
             matrix. With `data`, a column's name, or a pattern such as "true_*" for a matrix's columns.
         predicted: The model's labels, in any of the same forms.
-        labels: The labels, in order. They name the columns of a matrix that has no names.
+        labels: The labels, in order, or codes with their names. They name the columns of a bare matrix.
+        answers: What the model's labels stand for: {"LABEL_0": "sport"}.
         by: A column, or a list of them, whose groups are also evaluated one by one.
         separator: What parts the labels in a cell of text. A semicolon, a bar or a comma is found.
         missing: Whether a row without a list is "empty", which is having no labels, or one to "drop".

@@ -27,18 +27,21 @@ from fourfold.wording import counted, listing, quote, require_choice
 _ROUNDING = 0.021  # how far rounded shares may be from adding up to 1
 
 
-def four_counts(counts: dict[str, Any], options: Options) -> Printout:
+def four_counts(counts: dict[str, Any]) -> Printout:
     counts = {name: plain(count) for name, count in counts.items()}
     for name, count in counts.items():
         if isinstance(count, bool) or not isinstance(count, int | float) or not 0 <= count < math.inf:
             raise InputError(f"`{name}=` is a count, so it must be a number from 0 up, not {quote(count)}.")
         _require_countable(count)
-    names = _negative_and_positive(options.labels, plain(options.positive))
     cells = np.array([[counts["tn"], counts["fp"]], [counts["fn"], counts["tp"]]], float)
-    return Printout(cells, names, names, "actual", names[1])
+    return Printout(cells, rows="actual", outcomes=True)
 
 
-def _negative_and_positive(labels: list[Any] | None, positive: Any) -> list[Any]:
+def _negative_and_positive(options: Options) -> list[Any]:
+    """Codes stand for their names where only they show which class is positive."""
+    positive, keys = plain(options.positive), [*map(key_of, options.listed or ())]
+    goes_by_names = answer_pair(keys or [None]) or key_of(positive) in keys
+    labels = options.listed if goes_by_names else options.column_labels
     if labels is None:
         if positive is None:
             return ["negative", "positive"]
@@ -66,6 +69,9 @@ def of_table(
     table: Printout, rows: str | None, options: Options, *, text: bool = False, paths: tuple[str, ...] = ()
 ) -> Evaluation:
     """With `text`, a label's type is read from its spelling, as in a text file."""
+    if table.outcomes:  # such counts have no rows, and no names for their classes
+        names = _negative_and_positive(options)
+        table, rows = replace(table, row_labels=names, column_labels=names, positive=names[1]), None
     table = _with_actual_rows(table, rows)
     notes = list(table.notes)
     actual, predicted = _names(table, options, notes)
@@ -137,7 +143,7 @@ def _with_actual_rows(table: Printout, rows: str | None) -> Printout:
 
 def _names(table: Printout, options: Options, notes: list[str]) -> tuple[list[Any], list[Any]]:
     """The class of each row and of each column."""
-    labels, size = options.labels, len(table.cells)
+    labels, size = options.column_labels, len(table.cells)
     actual, predicted = table.row_labels, table.column_labels
     if actual is None or predicted is None:
         if labels is not None and len(labels) != size:
@@ -150,13 +156,16 @@ def _names(table: Printout, options: Options, notes: list[str]) -> tuple[list[An
                 'the first is positive, set `positive="0"`.'
             )
         return (labels or list(range(size)),) * 2
-    if not _likenesses(actual).isdisjoint(_likenesses(predicted)):
+    # A name or an answer may stand for a class that the other axis spells in another way.
+    known = _likenesses([*options.names_of_codes, *options.names_of_codes.values()])
+    is_explained = options.answers is not None or known >= _likenesses([*actual, *predicted])
+    if is_explained or not _likenesses(actual).isdisjoint(_likenesses(predicted)):
         return actual, predicted
     if labels is None or not len(labels) == len(actual) == len(predicted):
         raise InputError(
             f"The actual classes, {listing(actual, 3)}, share no name with the predicted ones, "
-            f"{listing(predicted, 3)}. Use the same names on both axes. Or, if both list the classes in the "
-            "same order, name them in that order with `labels=`."
+            f"{listing(predicted, 3)}. Say which class each stands for with `answers=`. Or, if both list "
+            "the classes in the same order, name them in that order with `labels=`."
         )
     # An axis that has these very names still binds by name.
     names = next((axis for axis in (actual, predicted) if _likenesses(axis) == _likenesses(labels)), labels)

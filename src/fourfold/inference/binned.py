@@ -48,8 +48,9 @@ class MarginalScores(Scores):
         if target != POOLED:
             return self.of_class(target).ranking(target)
         if target not in self._rankings:
+            own = replace(self, entries=self.entries.take(np.isin(self.entries.codes[MARGIN], self.averaged)))
             self._rankings[target] = Ranking.of(
-                self.block[0], self.entries.codes[MARGIN] == self.actual, *self.amounts
+                own.block[0], own.entries.codes[MARGIN] == own.actual, *own.amounts
             )
         return self._rankings[target]
 

@@ -21,7 +21,7 @@ from fourfold.inference.tables import BY_ACTUAL, FN, FP, TN, TP, Members, Tables
 from fourfold.inputs.roles import ACTUAL, PREDICTED, STRATA, Role
 from fourfold.metrics.averages import pooled
 from fourfold.metrics.outcomes import Cells, Outcomes
-from fourfold.metrics.overall import accuracy, balanced_accuracy, error_rate, invalid_rate
+from fourfold.metrics.overall import accuracy, answer_rate, balanced_accuracy, error_rate, invalid_rate
 from fourfold.summaries.keys import combine_keys
 
 RESAMPLES = 2000
@@ -124,13 +124,14 @@ class LabelInference(Inference):
             return None
         if question.classes is not None or (self._is_two_by_two and not question.average):
             return self._outcomes_for(1 if question.classes is None else question.classes[0]), share, True
-        if question.metric in (accuracy, error_rate, invalid_rate):
+        if question.metric in (accuracy, error_rate, invalid_rate, answer_rate):
             return np.where(is_right, TP, FN), share, False
         if not question.average:
             return None
         # Pooled, a wrong row is an FN, and also an FP unless its answer is no class.
-        is_alarm = ~is_right & self.sample.outcomes.averaged[self._predicted]
-        part, whole = (cells[np.where(is_right, TP, FN)] | (cells[FP] & is_alarm) for cells in share)
+        averaged = self.sample.outcomes.averaged
+        is_alarm, own = ~is_right & averaged[self._predicted], np.where(is_right, TP, FN)
+        part, whole = ((cells[own] & averaged[self._actual]) | (cells[FP] & is_alarm) for cells in share)
         return np.where(part, TP, np.where(whole, FN, TN)), RIGHT, False
 
     def _outcomes_for(self, position: int) -> Ints:
@@ -212,10 +213,10 @@ class LabelInference(Inference):
         """
         c, tables = self.sample.outcomes, self._class_tables
         has_one_row = (POSITIVES @ tables.totals) ** 2 < 1.5 * (POSITIVES @ tables.squares.sum(axis=0))
-        if not has_one_row.any():
+        if not (has_one_row & c.averaged).any():
             return 0
         each = replace(question, average=None, classes=np.flatnonzero(c.averaged)).values(self.sample)
-        share = np.average(has_one_row, weights=c.averaged if question.average == "macro" else c.actual)
+        share = np.average(has_one_row, weights=c.averaged * (1 if question.average == "macro" else c.actual))
         return float(share * np.nan_to_num(each, posinf=0).std())
 
     def _by_bootstrap(self, question: Question, values: Floats, method: Method) -> Bounds:
@@ -233,6 +234,8 @@ class LabelInference(Inference):
         if question.classes is not None and len(question.classes) == 1:
             outcome = self._outcomes_for(question.classes[0])
             return [cells[outcome] for cells in ([POSITIVES, NEGATIVES] if share is None else [share.whole])]
+        if question.average and self.sample.background:
+            return [self._in_foreground(question)]
         if share is not None and question.average in (None, "micro") and self.sample.shares is None:
             return [None]
         totals = np.bincount(self._actual, self.design.weight, self.sample.size)
@@ -241,6 +244,14 @@ class LabelInference(Inference):
         if question.average == "macro" or question.metric.prevalence_free:
             return [1 / totals[self._actual]]
         return [None if self.sample.shares is None else (self.sample.shares / totals)[self._actual]]
+
+    def _in_foreground(self, question: Question) -> Carrier:
+        """A row of the background bears on an average only if it was taken for another class."""
+        averaged = self.sample.outcomes.averaged
+        bears = averaged[self._actual] | averaged[self._predicted]
+        totals = np.bincount(self._actual, self.design.weight, self.sample.size)
+        carrier: Carrier = bears / totals[self._actual] if question.average == "macro" else bears
+        return carrier
 
     def cells(self, question: Question) -> int:
         return len(self.sample.cells.weight) + self.sample.size

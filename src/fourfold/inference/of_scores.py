@@ -48,8 +48,12 @@ def in_any_order(design: Design, roles: list[Role]) -> Design:
     if design.is_clustered:  # whose numbers are in sorted order
         return design
     entries = design.entries
-    codes = {role: each for role, each in entries.codes.items() if role in (ACTUAL, *SAMPLING)}
-    return design.of(replace(entries, codes=codes, scores={r: entries.scores[r] for r in roles}).compacted())
+    models = [role.model for role in roles]
+    needed = (ACTUAL, *SAMPLING, *(Role("abstained", model) for model in models))
+    codes = {role: each for role, each in entries.codes.items() if role in needed}
+    odds = [role for role in entries.scores if role.kind == "log_odds" and role.model in models]
+    scores = {role: entries.scores[role] for role in (*roles, *odds)}
+    return design.of(replace(entries, codes=codes, scores=scores).compacted())
 
 
 class ScoreInference(Inference):

@@ -70,7 +70,10 @@ class RankingSpread:
         if question.average == "weighted" and self.scores.shares is None:  # the classes' shares vary too
             values = np.zeros(self.scores.size)
             values[targets] = self.scores.values(replace(question, average=None, classes=np.array(targets)))
-            effects += Mean(values[self.scores.actual], self.design).effects
+            # The mean is over the rows of the averaged classes, so a background row leaves it as it is.
+            values[list(self.scores.background)] = values[targets] @ shares
+            averaged = self.scores.totals[targets].sum() / self.scores.totals.sum()
+            effects += Mean(values[self.scores.actual], self.design).effects / averaged
         return effects
 
     def _cell_effects(self, question: Question, target: int) -> tuple[Outline, Floats]:

@@ -24,6 +24,7 @@ class Sample:
     shares: Floats | None = None  # with prevalence=, each actual class's share of the population
     costs: Costs | None = None
     whole: bool = False  # whether the cells hold whole numbers
+    background: tuple[int, ...] = ()  # the classes that no average runs over
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
@@ -47,6 +48,8 @@ class Sample:
         if self.listed:
             c.averaged = c.actual + c.fp > 0
             c.averaged[..., self.listed :] = False
+        if self.background:
+            c.averaged[..., self.background] = False
         return c
 
     def resampled(self, cells: Cells) -> Outcomes:

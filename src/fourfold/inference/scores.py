@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from fourfold.inputs.roles import ACTUAL, Role
 from fourfold.inputs.threads import thread_map
 from fourfold.metrics.catalogue import UndefinedError
 from fourfold.metrics.forecasts import Forecasts
+from fourfold.metrics.probabilities import top_k_accuracy
 from fourfold.summaries.bins import Bins
 from fourfold.summaries.ranking import Ranking
 from fourfold.summaries.summary import Summary
@@ -34,6 +35,9 @@ class Scores:
     shares: Floats | None = None  # the classes' shares, if the entries have been re-weighted to them
     bins: Bins | None = None  # None if the scores are exact
     bfloat16: bool = False  # whether they came in that precision
+    sign: int = 1  # -1 if the entries hold the scores negated, since a low one means positive
+    not_ranked: str | None = None  # the reason, if a class's column does not rank the rows
+    background: frozenset[int] = frozenset()  # the classes that no average runs over
     _rankings: dict[int, Ranking] = field(default_factory=dict, init=False)
 
     @property
@@ -52,6 +56,15 @@ class Scores:
     def amounts(self) -> tuple[Floats | None, Floats | None]:
         amount = self.entries.amount
         return None if amount is None else amount.astype(float, copy=False), self.entries.squares
+
+    @property
+    def averaged(self) -> list[int]:
+        """The scored classes that an average may run over."""
+        return [position for position in self.columns if position not in self.background]
+
+    def serves(self, question: Question) -> bool:
+        """Only top-k accuracy looks at one row at a time, and so needs no column that ranks the rows."""
+        return self.not_ranked is None or question.metric is top_k_accuracy
 
     def of_class(self, position: int) -> Scores:
         """Scores whose entries hold this class's score beside each row's actual class."""
@@ -78,7 +91,7 @@ class Scores:
 
     def sides(self, target: int, entries: Summary) -> Iterator[tuple[Array, Mask]]:
         """The scores that go into a ranking, and which of them are positives'."""
-        for position in self.columns if target == POOLED else [target]:
+        for position in self.averaged if target == POOLED else [target]:
             yield entries.scores[self.role][self.columns[position]], entries.codes[ACTUAL] == position
 
     def ranking(self, target: int) -> Ranking:
@@ -86,9 +99,11 @@ class Scores:
             if target != POOLED:
                 self._rankings[target] = Ranking.of(*next(self.sides(target, self.entries)), *self.amounts)
             else:
-                is_positive = (self._truth == np.arange(len(self.block))[:, None]).ravel()
-                tiled = (None if each is None else np.tile(each, len(self.block)) for each in self.amounts)
-                self._rankings[target] = Ranking.of(self.block.ravel(), is_positive, *tiled)
+                scores, are_positive = zip(*self.sides(POOLED, self.entries), strict=True)
+                tiled = (None if each is None else np.tile(each, len(scores)) for each in self.amounts)
+                self._rankings[target] = Ranking.of(
+                    np.concatenate(scores), np.concatenate(are_positive), *tiled
+                )
         return self._rankings[target]
 
     def rankings(self, targets: list[int]) -> list[Ranking]:
@@ -106,8 +121,9 @@ class Scores:
             raise UndefinedError("An average needs a score for each class.")
         if question.average == "micro":
             return [POOLED], np.ones(1)
-        occurring = [position for position in self.columns if self.totals[position]] or list(self.columns)
-        weights = self.totals[occurring] if question.average == "weighted" else np.ones(len(occurring))
+        occurring = [position for position in self.averaged if self.totals[position]] or self.averaged
+        is_weighted = question.average == "weighted" and self.totals[occurring].any()
+        weights = self.totals[occurring] if is_weighted else np.ones(len(occurring))
         return occurring, weights / weights.sum()
 
     def forecasts(self, position: int | None, entries: Summary | None = None) -> Forecasts:
@@ -116,16 +132,15 @@ class Scores:
         if position is None and len(self.columns) == 1:
             (position,) = self.columns
         weight = None if entries.amount is None else entries.amount.astype(float, copy=False)
+        odds = entries.scores.get(Role("log_odds", self.role.model))
         if position is None:
-            truth = self._columns_of(entries.codes[ACTUAL])
-            every = list(self.columns)
-            return Forecasts(
-                entries.scores[self.role], truth, weight, lambda: self.rankings(every), self.not_probabilities
-            )
+            truth, rankings = self._columns_of(entries.codes[ACTUAL]), partial(self.rankings, [*self.columns])
+            return Forecasts(entries.scores[self.role], truth, weight, rankings, self.not_probabilities, odds)
+        odds = None if odds is None else odds[self.columns[position]][None]
         scores, is_positive = next(self.sides(position, entries))
         truth = (~is_positive).view(np.uint8)
         return Forecasts(
-            scores[None], truth, weight, lambda: [self.ranking(position)], self.not_probabilities
+            scores[None], truth, weight, lambda: [self.ranking(position)], self.not_probabilities, odds
         )
 
     def subjects(self, question: Question) -> list[int | None]:
@@ -153,10 +168,6 @@ class Scores:
                 value = metric(f, **options)
                 found.append(np.average(value, weights=f.weight) if metric.needs == "rows" else value)
             return np.array(found, float)
-
-    @cached_property
-    def _truth(self) -> Ints:
-        return self._columns_of(self.actual)
 
     def _columns_of(self, actual: Ints) -> Ints:
         column = np.full(self.size, -1, np.int32)

@@ -43,7 +43,7 @@ def _by_mean_recall(question: Question, sample: Sample) -> Source | None:
     c = sample.outcomes
     if question.metric not in (recall, fnr) or question.average not in ("macro", "weighted"):
         return None
-    if question.average == "macro" and (c.averaged != (c.actual > 0)).any():
+    if sample.background or (question.average == "macro" and (c.averaged != (c.actual > 0)).any()):
         return None
     mean = Question(accuracy if question.average == "weighted" else balanced_accuracy, {})
     return Source(mean, (lambda x: x) if question.metric is recall else (lambda x: 1 - x))
@@ -52,7 +52,7 @@ def _by_mean_recall(question: Question, sample: Sample) -> Source | None:
 def _by_accuracy(question: Question, sample: Sample) -> Source | None:
     """If every error is one class's FN and another's FP, accuracy sets the table of a micro average."""
     c = sample.outcomes
-    if question.average != "micro" or c.fp[~c.averaged].any():
+    if question.average != "micro" or sample.background or c.fp[~c.averaged].any():
         return None
     others = np.count_nonzero(c.averaged) - 2
 

@@ -9,7 +9,7 @@ from fourfold.errors import InputError
 from fourfold.inputs.list_items import Item, holds_lists, items_asked
 from fourfold.inputs.names import Asked, choose_columns
 from fourfold.inputs.roles import AMOUNTS, Role
-from fourfold.inputs.rows import Wanted, as_frame, title
+from fourfold.inputs.rows import Frame, Wanted, as_frame, title
 from fourfold.inputs.shapes import shape_of_type
 from fourfold.wording import quote
 
@@ -36,8 +36,9 @@ class Engine:
         fields += [self._item(fields[item.column], item) for item in items]
         chosen = {role: fields[at] for role, at in choose_columns([f[0] for f in fields], asked).items()}
         self.columns = {role: own for role, (own, _, _) in chosen.items()}
+        self.all_columns: Frame = [own for own, _, _ in fields], lambda at: []  # no rows are fetched
         self.label_roles = [role for role in chosen if not role.holds_numbers]
-        self.score_roles = [role for role in chosen if role.kind == "score"]
+        self.score_roles = [role for role in chosen if role.holds_scores]
         self.amounts = [role for role in AMOUNTS if role in chosen]
         self.float32_roles = {role for role in self.score_roles if chosen[role][2] == nw.Float32}
         self.orders = {

@@ -16,10 +16,11 @@ from fourfold.inputs.engines import Engine
 from fourfold.inputs.loading import load_rows
 from fourfold.inputs.names import NoSuchColumnError
 from fourfold.inputs.origin import Origin
-from fourfold.inputs.request import Request, refuse_threshold
-from fourfold.inputs.roles import ACTUAL, ID, PREDICTED, SCORE, Role
+from fourfold.inputs.request import Request, refuse_score_and_confidence, refuse_threshold
+from fourfold.inputs.roles import ACTUAL, CONFIDENCE, ID, PREDICTED, SCORE, Role
 from fourfold.inputs.rows import Rows
 from fourfold.inputs.source import Data, OpenRows, Source
+from fourfold.inputs.telling_names import COUNTS, count_error, repeated_id, unused_columns
 from fourfold.options import Options
 from fourfold.spelling import Key, caseless, key_of
 from fourfold.wording import counted, file_name, listing, quote
@@ -46,11 +47,15 @@ def join_by_id(data: Any, options: Options) -> Joined:
     tables = _tables(data)
     if options.predicted is not None:
         refuse_threshold(options)
-    named = {
+    named: dict[Role, Sequence[str | None]] = {
         role: _one_for_each(role, columns, len(tables))
-        for role, columns in ((PREDICTED, options.predicted), (SCORE, options.score))
-        if columns
+        for role in (PREDICTED, SCORE, CONFIDENCE)
+        if (columns := getattr(options, role.option))
     }
+    if CONFIDENCE in named:
+        refuse_score_and_confidence(options.score)
+        refuse_threshold(options)
+        named.setdefault(PREDICTED, [None] * len(tables))
     request = Request({ACTUAL: options.actual}).add_shared(options)
     shared_by_first = [request.given | {ID: options.id}]
     shared_by_others = [{ACTUAL: options.actual, ID: options.id}, {ID: options.id}]
@@ -67,14 +72,19 @@ def join_by_id(data: Any, options: Options) -> Joined:
         joined.notes += [f"In {quote(file.name)}: {note}" for note in file.source.notes]
     paths = tuple(path for each in files for path in each.source.paths)
     rows = OpenRows([joined], request, paths if any(each.source.is_file for each in files) else None)
-    return Joined(list(tables), rows, _origin(joined, str(options.id), first.ids, list(tables)), first.ids)
+    return Joined(
+        list(tables),
+        rows,
+        _origin(joined, str(options.id), first.ids, list(tables), request.denied),
+        first.ids,
+    )
 
 
 def _add_columns(joined: Rows, file: _ModelFile, model: int, first: _ModelFile) -> None:
     order = _matching_rows(first, file)
 
     def role_in_join(role: Role) -> Role:
-        return role._replace(model=model) if role.kind in ("predicted", "score") else role
+        return role._replace(model=model) if role.kind == "predicted" or role.holds_scores else role
 
     for role, labels in file.rows.labels.items():
         column = Coded(labels.values, labels.codes[order], labels.order)
@@ -88,14 +98,14 @@ def _add_columns(joined: Rows, file: _ModelFile, model: int, first: _ModelFile) 
         joined.columns[role_in_join(role)] = file.source.columns[role]
 
 
-def _origin(rows: Rows, id: str, ids: Array, models: list[str]) -> Origin:
+def _origin(rows: Rows, id: str, ids: Array, models: list[str], denied: tuple[str, ...]) -> Origin:
     labels = {role: _objects(column.values)[column.codes] for role, column in rows.labels.items()}
     frame: dict[str, Any] = {id: ids.tolist() if ids.dtype == object else ids}
     given = {}
     for role, column in (labels | rows.numbers).items():
         name = rows.columns[role] if role.model is None else f"{models[role.model]}: {rows.columns[role]}"
         given[role], frame[name] = name, column
-    return Origin(frame, Request(given), id=id)
+    return Origin(frame, Request(given, denied=denied), id=id)
 
 
 def _objects(values: Sequence[Any]) -> Array:
@@ -151,8 +161,17 @@ def _read(
         if isinstance(part, Engine):
             raise part.keeps_rows()
         rows = part if isinstance(part, Rows) else load_rows(part, opened.reject_score)
+        if len(shared) == 1:  # the first file, which says how all rows are counted
+            _refuse_telling_names(opened, options)
         ids = _ids(rows.labels.pop(ID))
         return _ModelFile(name, rows, opened.source(), ids, _id_table(ids, name))
+
+
+def _refuse_telling_names(rows: OpenRows, options: Options) -> None:
+    if options.count is None and (counts := unused_columns(rows.tables, rows.used_names, COUNTS)):
+        raise count_error(counts)
+    if options.cluster is None and (repeat := repeated_id(rows.tables, rows.used_names)):
+        raise repeat
 
 
 def _ids(column: Coded) -> Array:

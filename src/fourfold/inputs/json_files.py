@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import partial
 from itertools import batched, islice, zip_longest
 from typing import Any
@@ -14,9 +15,18 @@ import polars as pl
 from fourfold.errors import InputError
 from fourfold.inputs.list_items import holds_lists, names_to_choose_from
 from fourfold.inputs.names import USUAL_NAMES, Asked, choose_columns, plain_name, usual_names
+from fourfold.inputs.nested import flatten
 from fourfold.inputs.preview import Preview
 from fourfold.inputs.roles import Role
-from fourfold.inputs.rows import Frame, add_items, field_paths, from_records, items_of_frame, with_items
+from fourfold.inputs.rows import (
+    FIRST_ROWS,
+    Frame,
+    add_items,
+    field_paths,
+    from_records,
+    items_of_frame,
+    with_items,
+)
 from fourfold.inputs.shapes import shape_of_values, values_at
 from fourfold.inputs.spool import Spool
 from fourfold.inputs.table import Query, Table
@@ -51,13 +61,18 @@ class Document(_Records):
             raise InputError(f"The lengths of the lists in {quote(source)} differ: {lengths}.")
         texts = [pl.Series(name, values, pl.String, strict=False) for name, values in columns.items()]
         super().__init__(pl.DataFrame(texts).lazy(), asked, source)
+        self._document = frame
+
+    @property
+    def all_columns(self) -> Frame:
+        return self._document
 
 
 class _ChosenFields:
     """The fields of JSON Lines that are asked for, and how Python reads them."""
 
     def __init__(self, spool: Spool, asked: Asked) -> None:
-        self.spool = spool
+        self.spool = copy(spool)  # a repair replaces the reader's file with one of the chosen fields
         sample = _sample(spool, asked)
         self.paths = field_paths(sample)
         self.items = items_of_frame(self._frame(sample), asked)
@@ -71,6 +86,20 @@ class _ChosenFields:
     def batches(self) -> Iterator[dict[str, Sequence[Any]]]:
         for _, column_at in self._frames():
             yield {self.names[at]: column_at(at) for at in self.positions.values()}
+
+    def all_columns(self, *, by_polars: bool = False) -> Frame:
+        """With only their first rows. Polars is quicker, but cannot read every file."""
+
+        def first_cells(at: int) -> Any:
+            if not by_polars:
+                return [
+                    values_at([each], self.paths[at])[0] for each in islice(_records(self.spool), FIRST_ROWS)
+                ]
+            return (
+                flatten(_scan(self.spool, _schema([self.paths[at]]))).head(FIRST_ROWS).collect().to_series()
+            )
+
+        return _dotted(self.paths), first_cells
 
     def _frames(self) -> Iterator[Frame]:
         for number, batch in enumerate(_batches(self.spool)):
@@ -92,8 +121,12 @@ class JsonLines(_Records):
         if chosen.items:  # Polars would need each list to have one type in all records
             self._repair()
         else:
-            self.frame = self._scan(_schema([chosen.paths[at] for at in chosen.positions.values()]))
+            self.frame = _scan(self.spool, _schema([chosen.paths[at] for at in chosen.positions.values()]))
         super().__init__(self.frame, asked, spool.name)
+
+    @property
+    def all_columns(self) -> Frame:
+        return self.chosen.all_columns(by_polars=not self.rewritten)
 
     def summarise(self, query: Query) -> pl.DataFrame:
         cells = self.run(query)
@@ -106,23 +139,26 @@ class JsonLines(_Records):
                         _refuse_nested(role, name, column_at(names.index(name)))
         return cells
 
-    def _scan(self, schema: dict[str, Any]) -> pl.LazyFrame:
-        # There is no glob=False here, so brackets in a name are escaped.
-        return pl.scan_ndjson(glob.escape(str(self.spool.path)), schema=schema)
-
     def _repair(self) -> bool:
         """Polars takes neither NaN, nor a byte-order mark, nor text where other lines have an object."""
         if self.rewritten:
             return False
-        self.spool.to_utf8(whole=True)
+        self.chosen.spool.to_utf8(whole=True)
         path = self.spool.new_path()
-        with path.open("w", encoding="utf-8") as copy:
+        with path.open("w", encoding="utf-8") as rewritten:
             for columns in self.chosen.batches():
                 rows = zip(*columns.values(), strict=True)
-                copy.writelines(json.dumps(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
+                rewritten.writelines(json.dumps(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
         self.spool.path, self.rewritten = path, True
-        self.frame = self._scan({self.chosen.names[at]: pl.String for at in self.chosen.positions.values()})
+        self.frame = _scan(
+            self.spool, {self.chosen.names[at]: pl.String for at in self.chosen.positions.values()}
+        )
         return True
+
+
+def _scan(spool: Spool, schema: dict[str, Any]) -> pl.LazyFrame:
+    # There is no glob=False here, so brackets in a name are escaped.
+    return pl.scan_ndjson(glob.escape(str(spool.path)), schema=schema)
 
 
 def _refuse_nested(role: Role, name: str, values: Sequence[Any]) -> None:
@@ -208,17 +244,17 @@ def open_json(spool: Spool, asked: Asked) -> Table:
     return Document(read_document(spool, asked), asked, spool.name)
 
 
-def read_json_columns(spool: Spool, asked: Asked) -> Frame:
-    """The columns that are asked for, and perhaps others, with their lists as lists."""
+def read_json_columns(spool: Spool, asked: Asked) -> tuple[Frame, Frame]:
+    """The columns that are asked for and perhaps others, with their lists as lists; and all columns."""
     # One record of lists looks like a table by columns, so there the file's name decides.
     if not _is_json_lines(spool, one_is_enough=bool(re.search(r"\.(ndjson|jsonl)\b", spool.name.lower()))):
-        return read_document(spool, asked)
+        return (read_document(spool, asked),) * 2
     # Polars gives a list as text without its escapes, so Python reads the lines.
-    columns: dict[str, list[Any]] = {}
-    for batch in _ChosenFields(spool, asked).batches():
+    chosen, columns = _ChosenFields(spool, asked), dict[str, list[Any]]()
+    for batch in chosen.batches():
         for name, values in batch.items():
             columns.setdefault(name, []).extend(values)
-    return list(columns), list(columns.values()).__getitem__
+    return (list(columns), list(columns.values()).__getitem__), chosen.all_columns()
 
 
 def field_names(spool: Spool, asked: Asked) -> list[str]:
@@ -271,9 +307,8 @@ def _frame_of_document(document: Any, source: str, asked: Asked) -> Frame:
         return names, lambda position: [row[position] for row in rows]
     tables = [key for key, value in lists.items() if value and isinstance(value[0], dict)]
     named = {name.partition(".")[0] for name in asked.values() if name}
-    tables = [
-        key for key in tables if key not in named or key in lists[key][0]
-    ]  # or it is a column of records
+    # A list of records that an option names is a column, and not the table.
+    tables = [key for key in tables if key not in named or key in lists[key][0]]
     if len(tables) > 1:
         raise InputError(f"{quote(source)} holds several tables: {listing(tables)}. Save one on its own.")
     if tables:

@@ -65,8 +65,8 @@ def first_bad_number(table: Table, role: Role) -> InputError | None:
     if role in AMOUNTS:
         return amounts.refusal(role, name, value, place)
     return InputError(
-        f"{name} is the `score=` and has {quote(value)} in {place}. A score is a number, written without "
-        "thousands separators. Classes go in `predicted=`."
+        f"{name} is the `{role.option}=` and has {quote(value)} in {place}. A score is a number, written "
+        "without thousands separators. Classes go in `predicted=`."
     )
 
 
@@ -91,7 +91,7 @@ def _checked_roles(table: Table) -> list[Role]:
     return [
         role
         for role, kind in table.types.items()
-        if role in AMOUNTS or (role.kind == "score" and kind == pl.String)
+        if role in AMOUNTS or (role.holds_scores and kind == pl.String)
     ]
 
 

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, Placeholder
 from fourfold.inputs.roles import ACTUAL, PREDICTED, SCORE, Role
-from fourfold.wording import listing, quote, suggestion
+from fourfold.wording import listing, nearest, quote, suggestion
 
 # Within a role, the later names are vaguer and serve only when no earlier one is there.
 USUAL_NAMES = {
@@ -44,8 +46,8 @@ def wildcard(pattern: str, name: str) -> str | None:
 
 
 def plain_name(name: str) -> str:
-    """A column name without its letter case, spaces or underscores."""
-    return re.sub(r"[\s_\-\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
+    """A column name without its letter case, spaces or underscores. A minus sign in front stays."""
+    return re.sub(r"[\s_\ufeff]+|(?<=.)-", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 _USUAL = {kind: [set(map(plain_name, t.split())) for t in tiers] for kind, tiers in USUAL_NAMES.items()}
@@ -63,11 +65,14 @@ def choose_columns(names: Sequence[str], asked: Asked) -> dict[Role, int]:
     role for each column that matches, and a score that names a record gives one for each of its fields.
     """
     patterns = _patterns(names, asked)
-    chosen = {
-        role: position_of(names, name, role.option)
-        for role, name in asked.items()
-        if name is not None and role not in patterns
-    }
+    chosen: dict[Role, int] = {}
+    lacking: dict[Role, NoSuchColumnError] = {}
+    for role, name in asked.items():
+        if name is not None and role not in patterns:
+            try:
+                chosen[role] = position_of(names, name, role.option)
+            except NoSuchColumnError as error:
+                lacking[role] = error
     sought = [role for role, name in asked.items() if name is None]
     either = [role for role in (PREDICTED, SCORE) if role in sought]
     for role in sought:
@@ -75,15 +80,17 @@ def choose_columns(names: Sequence[str], asked: Asked) -> dict[Role, int]:
         if position is not None:
             chosen[role] = position
         elif role not in either:
-            raise _no_usual_name([role], names, chosen.keys() - either)
+            lacking[role] = _no_usual_name([role], chosen.keys() - either)
         elif role == either[-1] and not chosen.keys() & either:
-            raise _no_usual_name(either, names, chosen)
+            lacking[either[0]] = _no_usual_name(either, chosen)
     for role, pattern in patterns.items():
         taken = set(chosen.values())
         matching = [at for at, name in enumerate(names) if at not in taken and wildcard(pattern, name)]
         if not matching:
-            raise NoSuchColumnError(f"No column matches {quote(pattern)} for `{role.option}=`.", names)
+            lacking[role] = NoSuchColumnError(f"No column matches {quote(pattern)} for `{role.option}=`.")
         chosen |= {role._replace(column=number): position for number, position in enumerate(matching)}
+    if lacking:
+        raise _all_missing(lacking, asked, names, chosen.values())
     return {role: chosen[role] for role in asked if role in chosen} | chosen
 
 
@@ -102,11 +109,26 @@ def _patterns(names: Sequence[str], asked: Asked) -> dict[Role, str]:
     return dict(sorted(patterns.items(), key=lambda item: -len(item[1])))
 
 
-def _no_usual_name(lacking: list[Role], names: Sequence[str], chosen: Iterable[Role]) -> InputError:
+def _no_usual_name(lacking: list[Role], chosen: Iterable[Role]) -> NoSuchColumnError:
     which = "other column" if set(chosen) - {ACTUAL} else "column"
     nouns = " or ".join(map(_noun, lacking))
     options = " or ".join(f"`{role.option}=`" for role in lacking)
-    return NoSuchColumnError(f"No {which} has a usual name for {nouns}. Name it with {options}.", names)
+    return NoSuchColumnError(f"No {which} has a usual name for {nouns}. Name it with {options}.")
+
+
+def _all_missing(
+    lacking: Mapping[Role, NoSuchColumnError], asked: Asked, names: Sequence[str], taken: Collection[int]
+) -> NoSuchColumnError:
+    """One refusal for all. Each gets a column to try: the one meant, the only one left, or a blank."""
+    unused = [name for at, name in enumerate(names) if name and at not in taken]
+    remedy: dict[str, Any] = {}
+    for role, error in lacking.items():
+        only = unused[0] if len(unused) == len(lacking) == 1 else Placeholder("COLUMN")
+        remedy |= error.remedy or {role.option: only}
+    options = Counter(role.option for role in asked)
+    error = NoSuchColumnError(" ".join(each.cause for each in lacking.values()), names)
+    error.remedy = remedy if all(options[role.option] == 1 for role in lacking) else {}  # not within a list
+    return error
 
 
 def _noun(role: Role) -> str:
@@ -118,12 +140,22 @@ def position_of(names: Sequence[str], wanted: str, option: str) -> int:
     found = [i for i, name in enumerate(names) if name == wanted]
     found = found or [i for i, name in enumerate(names) if plain_name(name) == plain_name(wanted)]
     if not found:
-        raise NoSuchColumnError(
-            f"There is no column {quote(wanted)} for `{option}=`.{suggestion(wanted, names)}", names
-        )
+        raise _no_such_column(names, wanted, option)
     if len(found) > 1:
         raise InputError(f"{len(found)} columns are named {quote(wanted)}. Rename all but the one to use.")
     return found[0]
+
+
+def _no_such_column(names: Sequence[str], wanted: str, option: str) -> NoSuchColumnError:
+    cause = f"There is no column {quote(wanted)} for `{option}=`."
+    negated = [name for name in names if plain_name(wanted) == f"-{plain_name(name)}"]
+    if option == "score" and negated:
+        error = NoSuchColumnError(f'{cause} If a low score means positive, set `direction="lower"`.', names)
+        error.remedy = {"score": negated[0], "direction": "lower"}
+        return error
+    error = NoSuchColumnError(cause + suggestion(wanted, names), names)
+    error.remedy = {option: meant} if (meant := nearest(wanted, names)) else {}
+    return error
 
 
 def usual_columns(names: Sequence[str], role: Role, taken: Collection[int] = ()) -> list[str]:
@@ -140,7 +172,8 @@ def usual_columns(names: Sequence[str], role: Role, taken: Collection[int] = ())
 def _usual(names: Sequence[str], role: Role, taken: set[int]) -> int | None:
     candidates = usual_columns(names, role, taken)
     if len(set(candidates)) > 1:
-        raise InputError(f"{listing(candidates)} could each be {_noun(role)}. Choose with `{role.option}=`.")
+        cause = f"{listing(candidates)} could each be {_noun(role)}. Choose with `{role.option}=`."
+        raise InputError(cause, {role.option: candidates[0]})
     return position_of(names, candidates[0], role.option) if candidates else None
 
 
@@ -148,7 +181,7 @@ class NoSuchColumnError(InputError):
     """A column is not there. For a file, that may only mean that this row is not the header."""
 
     def __init__(self, message: str, names: Sequence[str] = ()) -> None:
-        shown = [name for name in names if name]
+        self.cause, shown = message, [name for name in names if name]
         if shown and all(re.fullmatch(r"-?[\d.]+", name) for name in shown):
             message += " In a file, the first row must name the columns."
         super().__init__(f"{message} The columns are {listing(shown, _MOST_LISTED)}." if shown else message)

@@ -6,7 +6,18 @@ from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.inputs.names import wildcard
-from fourfold.inputs.roles import ACTUAL, CLUSTER, COUNT, FOLD, PREDICTED, SCORE, STRATA, WEIGHT, Role
+from fourfold.inputs.roles import (
+    ACTUAL,
+    CLUSTER,
+    CONFIDENCE,
+    COUNT,
+    FOLD,
+    PREDICTED,
+    SCORE,
+    STRATA,
+    WEIGHT,
+    Role,
+)
 from fourfold.inputs.rows import as_frame, is_name
 from fourfold.inputs.vectors import Block
 from fourfold.options import Options
@@ -19,17 +30,23 @@ class Request:
 
     given: dict[Role, Any]
     classes: dict[Role, list[str]] = field(default_factory=dict)  # of the scores that have a column for each
+    denied: tuple[str, ...] = ()  # the options that are False, to say that no column plays their part
 
     @classmethod
     def of_one_model(cls, options: Options) -> Request:
         """Predictions and scores are looked for only when neither is named."""
         request = cls({ACTUAL: options.actual})
+        if options.confidence is not None:
+            refuse_score_and_confidence(options.score)
+            refuse_threshold(options)
+            request.given |= {PREDICTED: options.predicted, CONFIDENCE: options.confidence}
+            return request.add_shared(options)
         if options.predicted is not None:
             refuse_threshold(options)
         if options.predicted is not None or (options.score is None and options.threshold is None):
             request.given[PREDICTED] = options.predicted
         if options.score is not None:
-            request.add_score(SCORE, options.score, options.labels)
+            request.add_score(SCORE, options.score, options.column_labels)
         elif options.predicted is None:
             request.given[SCORE] = None
         return request.add_shared(options)
@@ -40,12 +57,15 @@ class Request:
         return self.given.get(PREDICTED, "") is None and self.given.get(SCORE, "") is None
 
     def without_score(self) -> Request:
-        return Request({role: column for role, column in self.given.items() if role != SCORE})
+        given = {role: column for role, column in self.given.items() if role != SCORE}
+        return Request(given, denied=self.denied)
 
     def add_shared(self, options: Options) -> Request:
         """Add the columns that say how much a row counts and where it belongs, whichever model answers."""
         for role in COUNT, WEIGHT, CLUSTER, STRATA, FOLD:
-            if (column := getattr(options, role.option)) is not None:
+            if (column := getattr(options, role.option)) is False:
+                self.denied += (role.option,)
+            elif column is not None:
                 self.given[role] = column
         if options.by is not None:
             for number, column in enumerate(self._several(options.by)):
@@ -105,3 +125,9 @@ def refuse_threshold(options: Options) -> None:
             "`threshold=` makes predictions from `score=`, so it does not go with `predicted=`. "
             "Leave one out."
         )
+
+
+def refuse_score_and_confidence(score: Any) -> None:
+    """For a model that has a confidence."""
+    if score is not None:
+        raise InputError("A model has either a `score=` or a `confidence=`. Leave one out.")

@@ -7,6 +7,7 @@ type Kind = Literal[
     "actual",
     "predicted",
     "score",
+    "confidence",  # the probability of the predicted class, which is read and kept as a score is
     "count",
     "weight",
     "group",
@@ -15,7 +16,9 @@ type Kind = Literal[
     "fold",
     "id",
     "unit",  # the numbered row, image or sentence that an entry is part of
+    "abstained",  # whether the answer is one of `abstain=`
     # These are worked out from the scores.
+    "log_odds",  # of the probabilities that were made from logits, which rounding takes to 0 or 1
     "unscored",  # whether a score is missing
     "pattern",  # for score columns that are binned one by one, what only the whole row can tell
     "margin",  # and which of those columns an entry's score is from
@@ -41,8 +44,12 @@ class Role(NamedTuple):
         return "by" if self.kind == "group" else self.kind
 
     @property
+    def holds_scores(self) -> bool:
+        return self.kind in ("score", "confidence")
+
+    @property
     def holds_numbers(self) -> bool:
-        return self.kind in ("score", "count", "weight")
+        return self.kind in ("score", "confidence", "count", "weight")
 
     @property
     def holds_classes(self) -> bool:
@@ -63,6 +70,7 @@ ACTUAL, PREDICTED, SCORE = Role("actual"), Role("predicted"), Role("score")
 COUNT, WEIGHT = AMOUNTS = Role("count"), Role("weight")
 GROUP, CLUSTER, ID, UNIT = Role("group"), Role("cluster"), Role("id"), Role("unit")
 STRATA, FOLD = Role("strata"), Role("fold")
+CONFIDENCE, ABSTAINED = Role("confidence"), Role("abstained")
 UNSCORED, MARGIN = Role("unscored"), Role("margin")
 CELL = (ACTUAL, PREDICTED)
 SAMPLING = (STRATA, CLUSTER)  # how the rows were drawn
@@ -72,7 +80,7 @@ def by_model(roles: Iterable[Role]) -> dict[Role, list[Role]]:
     """The score columns among these roles, under the role of each model's whole score."""
     columns: dict[Role, list[Role]] = {}
     for role in roles:
-        if role.kind == "score":
+        if role.holds_scores:
             columns.setdefault(role.whole, []).append(role)
     return columns
 

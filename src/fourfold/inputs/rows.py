@@ -30,6 +30,7 @@ from fourfold.inputs.vectors import Block, as_labels, as_numbers, row_at
 from fourfold.wording import quote
 
 BATCH_ROWS = 1 << 16
+FIRST_ROWS = 1_000_000  # that are searched for a repeated id
 type Frame = tuple[list[str], Callable[[int], Any]]  # column names, and how to get a column by position
 type Wanted = Mapping[Role, Collection[Any]]  # some raw values of each role
 
@@ -46,6 +47,7 @@ class Rows:
     notes: list[str] = field(default_factory=list)
     bfloat16: set[Role] = field(default_factory=set)  # the numbers that came in that precision
     first_number: int = 0  # what messages call the first row
+    all_columns: Frame = ([], [].__getitem__)  # of the frame that they came from
 
     def __len__(self) -> int:
         return len(self.labels[ACTUAL])
@@ -71,7 +73,7 @@ class Rows:
     def _holds(self, role: Role, values: Collection[Any]) -> Mask:
         if role != UNSCORED:
             return self.labels[role].holds(values)
-        scores = [column for each, column in self.numbers.items() if each.kind == "score"]
+        scores = [column for each, column in self.numbers.items() if each.holds_scores]
         lacking: Mask = np.isnan(np.column_stack(scores)).any(axis=1)
         return lacking
 
@@ -149,7 +151,9 @@ def from_frame(frame: Frame, given: Mapping[Role, Any]) -> Rows:
     columns = {role: column for role, column in given.items() if role not in asked}
     columns |= {role: column_at(position) for role, position in chosen.items()}
     columns = {role: columns[role] for role in given if role in columns} | columns
-    return from_columns(columns, {role: names[position] for role, position in chosen.items()})
+    rows = from_columns(columns, {role: names[position] for role, position in chosen.items()})
+    rows.all_columns = frame
+    return rows
 
 
 def with_items(frame: Frame, asked: Asked, place: Callable[[int], str] = row_at) -> Frame:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from fourfold.containers import is_a
 from fourfold.errors import InputError
 from fourfold.inputs.names import NoSuchColumnError
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import PREDICTED, SCORE, Role
-from fourfold.inputs.rows import Rows, Wanted, as_frame, from_columns, from_frame, is_name
+from fourfold.inputs.rows import Frame, Rows, Wanted, as_frame, from_columns, from_frame, is_name
 from fourfold.wording import file_name, quote
 
 if TYPE_CHECKING:
@@ -26,6 +26,9 @@ _ENGINES = {
     "Spark": ("pyspark.sql", "DataFrame"),
 }
 
+# What becomes of data that could mean two things. Rows that an earlier release saved get only a note.
+type Doubts = Literal["refuse", "note", "pass"]
+
 
 class Source(NamedTuple):
     """What a result remembers of where its rows came from."""
@@ -36,13 +39,20 @@ class Source(NamedTuple):
     paths: tuple[str, ...] = ()  # of the files that were named
     notes: tuple[str, ...] = ()
     numbers_as_typed: bool = True  # whether 1 and 1.0 are two classes where they stand among words
+    doubts: Doubts = "refuse"
+
+    def doubt(self, error: InputError) -> list[str]:
+        """Refuse the rows, or return the notes that stand in for that."""
+        if self.doubts == "refuse":
+            raise error
+        return [f"These rows would now be refused. {error}"] if self.doubts == "note" else []
 
     def plus(self, other: Source) -> Source:
         """Where a sum came from. A column keeps its name if both agree on it."""
         columns = {}
         for role, name in self.columns.items():
             other_name = other.columns.get(role, name)
-            if other_name == name or (role.kind == "score" and name in other.columns.values()):
+            if other_name == name or (role.holds_scores and name in other.columns.values()):
                 columns[role] = name
             elif role.kind in ("group", "cluster", "strata", "fold"):
                 raise InputError(
@@ -56,6 +66,7 @@ class Source(NamedTuple):
             tuple(dict.fromkeys(self.paths + other.paths)),
             tuple(dict.fromkeys(self.notes + other.notes)),
             self.numbers_as_typed and other.numbers_as_typed,
+            other.doubts if self.doubts == "refuse" else self.doubts,
         )
 
     def without_score(self, cause: str) -> Source:
@@ -75,6 +86,16 @@ class OpenRows:
     request: Request
     paths: tuple[str, ...] | None = None  # None unless they come from files
     score_fault: str | None = None  # why a score that was found beside the predictions cannot be read
+    sources: Sequence[Frame] | None = None  # the tables that the parts were made from, if they are not those
+
+    @property
+    def tables(self) -> Sequence[Frame]:
+        """All columns of each file or frame, with at least their `FIRST_ROWS`. An engine's have no cells."""
+        return [part.all_columns for part in self.parts] if self.sources is None else self.sources
+
+    @property
+    def used_names(self) -> set[str]:
+        return {name for part in self.parts for name in part.columns.values()}
 
     @property
     def has_found_score(self) -> bool:
@@ -174,7 +195,11 @@ def _in_memory(data: Any, given: Mapping[Role, Any]) -> Rows | Table | Engine:
     if data is None:
         for role, column in given.items():
             if column is None:
-                needed = "`predicted=` or `score=`" if role == PREDICTED else f"`{role.option}=`"
+                needed = (
+                    "`predicted=` or `score=`"
+                    if role == PREDICTED and SCORE in given
+                    else f"`{role.option}=`"
+                )
                 raise InputError(f"{needed} is needed, or else a file or a frame as the first argument.")
             if is_name(column):
                 raise InputError(

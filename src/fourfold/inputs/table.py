@@ -15,7 +15,7 @@ from fourfold.inputs.names import Asked, choose_columns
 from fourfold.inputs.nested import add_items, flatten, items_of_schema
 from fourfold.inputs.numbers import parse_numbers
 from fourfold.inputs.roles import CLUSTER, UNSCORED, Role, names_of
-from fourfold.inputs.rows import BATCH_ROWS, Rows, Wanted, title
+from fourfold.inputs.rows import BATCH_ROWS, FIRST_ROWS, Frame, Rows, Wanted, title
 from fourfold.inputs.shapes import shape_of_type
 from fourfold.inputs.vectors import as_labels, row_at
 from fourfold.wording import quote
@@ -56,15 +56,27 @@ class Table:
         schema = self.frame.collect_schema()
         fields = schema.names()
         names = names_to_choose_from(fields, items, asked) if names is None else names
+        self._all_names = list(names)
         self.positions = choose_columns(names, asked)
         self.columns = {role: names[position] for role, position in self.positions.items()}
         self.fields = {role: fields[position] for role, position in self.positions.items()}
         self.types = {role: schema[field] for role, field in self.fields.items()}
         self.label_roles = [role for role in self.fields if not role.holds_numbers]
-        self.score_roles = [role for role in self.fields if role.kind == "score"]
+        self.score_roles = [role for role in self.fields if role.holds_scores]
         for role, kind in self.types.items():
             if kind.is_nested():
                 raise holds_lists(role, self.columns[role], shape_of_type(kind))
+
+    @property
+    def all_columns(self) -> Frame:
+        """With only their first rows. Ask once the table has been read, and so repaired."""
+        return self._all_names, lambda at: self._first_rows(self.frame.select(pl.nth(at)))
+
+    def _first_rows(self, column: pl.LazyFrame) -> pl.Series:
+        try:
+            return column.head(FIRST_ROWS).collect().to_series()
+        except _FAILURES as error:
+            raise unreadable(self.source, error) from error
 
     def summarise(self, query: Query) -> pl.DataFrame:
         """Run a query that keeps the labels of all rows. If it groups them, `lines` counts each group."""

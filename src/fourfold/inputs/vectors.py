@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _SEVERAL = (
     "For several labels in a row, use `ff.multilabel` or `fourfold multilabel`, or compare models with "
-    '`task="multilabel"`.'
+    '`task="multilabel"`. For tags that mark spans, give each token a row, with its sentence as `cluster=`.'
 )
 
 

@@ -19,6 +19,7 @@ from fourfold.wording import counted, quote
 @dataclass
 class WholeColumns:
     frame: Frame  # it has the columns that were asked for, and perhaps others
+    all_columns: Frame  # with at least their first rows
     place: Callable[[int], str]
     text: bool = False  # whether a cell's type has to be read from its spelling
     notes: list[str] = field(default_factory=list)
@@ -31,16 +32,16 @@ def read_whole_columns(files: Files, index: int, asked: Asked) -> WholeColumns:
             return lambda row: f"{noun} {row + 1:,} of {quote(spool.name)}"
 
         if form == "json":
-            return WholeColumns(read_json_columns(spool, asked), place_of("record"))
+            return WholeColumns(*read_json_columns(spool, asked), place_of("record"))
         if form in ("workbook", "delimited"):
             table = open_table(spool, form, asked, files.sheet)
             frame = _cells_of_grid(table)
-            return WholeColumns(frame, place_of("data row"), True, spool.notes + table.notes)
+            return WholeColumns(
+                frame, table.all_columns, place_of("data row"), True, spool.notes + table.notes
+            )
         rows = open_table(spool, form, {}, None).frame
-        names = rows.collect_schema().names()
-        return WholeColumns(
-            (names, lambda at: rows.select(pl.nth(at)).collect().to_series()), place_of("row")
-        )
+        frame = rows.collect_schema().names(), lambda at: rows.select(pl.nth(at)).collect().to_series()
+        return WholeColumns(frame, frame, place_of("row"))
 
 
 def _cells_of_grid(table: Table) -> Frame:

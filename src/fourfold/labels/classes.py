@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +24,8 @@ class Classes:
     ordered: bool = False  # whether the order is a scale, and not merely alphabetical
     listed: bool = False  # whether averages also run over the classes that are only predicted
     strays: frozenset[int] = frozenset()  # the positions of answers that have a column but are no class
+    background: frozenset[int] = frozenset()  # those of the classes that no average runs over
+    codes: dict[Key, int] = field(default_factory=dict)  # the class of each code in `labels=`
 
     @property
     def proper(self) -> list[Any]:
@@ -51,6 +53,8 @@ class Classes:
         for key in key_as_typed(label), key_of(label):
             if key in self.positions:
                 return self.positions[key]
+        if key in self.codes:
+            return self.codes[key]
         alike = self._by_caseless_key.get(caseless(key), [])
         if len(alike) == 1 and len(key) > 1:
             return alike[0]
@@ -118,6 +122,8 @@ class Classes:
         strays = frozenset(at for at, key in enumerate(labels) if key not in proper)
         merged = Classes(list(labels.values()), list(labels), listed=self.listed, strays=strays)
         moves = [merged.positions.get(key, len(labels)) for key in keys]
+        foreground = {new for old, new in enumerate(moves) if old not in self.background}
+        merged.background = frozenset(moves) - foreground - {len(labels)}
         merged.ordered = self.ordered and moves == sorted(moves)
         merged.positive = None if positive is None else merged.position(positive, "`positive=`")
         return merged, moves

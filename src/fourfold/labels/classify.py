@@ -7,17 +7,17 @@ import numpy as np
 
 from fourfold.arrays import Ints
 from fourfold.errors import InputError
-from fourfold.inputs.roles import ACTUAL, CLUSTER, FOLD, STRATA, UNSCORED, Role
+from fourfold.inputs.roles import ACTUAL, CLUSTER, FOLD, STRATA, Role
 from fourfold.inputs.source import Source
-from fourfold.labels import rules
+from fourfold.labels import doubts, meaning, rules
 from fourfold.labels.classes import Classes
-from fourfold.labels.columns import Columns, Locate
+from fourfold.labels.columns import ABSTENTION, Columns, Locate
 from fourfold.labels.digests import Digest, shown
 from fourfold.labels.encoding import LEFT_OUT, Encoding, Lookup
 from fourfold.labels.grouping import Grouping, number_clusters
 from fourfold.labels.sampling import Named, named_folds, stratum_weights
 from fourfold.options import Options
-from fourfold.spelling import TRUTH, Key, answer_pair, in_order, key_of, plain, tidy
+from fourfold.spelling import TRUTH, Key, answer_pair, has_words, in_order, key_of, plain, tidy
 from fourfold.summaries.summary import Summary
 from fourfold.wording import counted, listing, quote
 
@@ -38,26 +38,31 @@ def classify(
         keys = list(counts.vocabularies[ACTUAL].values)
         positive = 1 if keys == [0, 1] else None
         return Encoding(Classes(keys, keys, positive, ordered=True), {}, list(source.notes))
-    columns = Columns(counts, source, options.labels, locate)
+    columns = Columns(counts, source, options, locate)
+    if options.background is not None:
+        mentioned = [*mentioned, options.background]
     renamed = _apply_rules(columns, options, scored, mentioned)
     if columns.listed:
-        classes = _listed_classes(columns, columns.listed)
+        classes = _listed_classes(columns, options, has_scores=bool(scored))
     else:
         classes = _found_classes(columns, renamed, options.positive, scored, mentioned)
-    if options.positive is not None:
-        classes.positive = classes.position(options.positive, "`positive=`")
-    elif pair := answer_pair(classes.keys):
-        classes.positive = classes.positions.get(pair[1])
+    classes.positive = _positive_class(classes, options.positive, columns.has_codes)
+    if options.background is not None:
+        _set_background(classes, options.background, columns.notes)
 
     positions, other = classes.positions, len(classes.keys)
     tables: dict[Role, Ints] = {}
     for role, keys in columns.keys.items():
         blank = other if role != ACTUAL and options.missing == "wrong" else LEFT_OUT
         tables[role] = np.array([blank if key is None else positions.get(key, other) for key in keys])
+    abstentions = {
+        role: Lookup(
+            columns.values(role), np.array([key is ABSTENTION for key in columns.keys[role]], np.intp)
+        )
+        for role in (columns.predictions if options.abstain is not None else ())
+    }
     if CLUSTER in counts.codes:
         tables[CLUSTER] = number_clusters(columns)
-    if UNSCORED in counts.codes and options.missing == "drop":
-        tables[UNSCORED] = np.where(columns.values(UNSCORED), LEFT_OUT, 0)
     groups = Grouping.of(counts, columns.dropped, source)
     tables |= groups.lookup if groups else {}
     strata = Named.of(columns, STRATA, "stratum") if STRATA in counts.codes else None
@@ -70,7 +75,8 @@ def classify(
         columns.left_out,
         groups,
         options.missing == "drop",
-        without_truth=columns.exclusions.get(ACTUAL, 0),
+        exclusions=columns.exclusions,
+        abstentions=abstentions,
         stratum_weights=stratum_weights(columns, strata, options.sizes),
         folds=[] if folds is None else folds.classes.labels,
     )
@@ -81,6 +87,8 @@ def _are_plain_numbers(counts: Summary) -> bool:
     values = counts.vocabularies[ACTUAL].values
     if not isinstance(values, range) or len(values) < 2 or counts.weight is not None:
         return False
+    if values[0] < 0 and len(counts.vocabularies) == 1:  # beside scores alone, -1 may mean "no label"
+        return False
     return all(role.holds_classes and each.values == values for role, each in counts.vocabularies.items())
 
 
@@ -89,6 +97,7 @@ def _apply_rules(
 ) -> dict[Key, Key]:
     """Returns the keys that were renamed."""
     listed = columns.listed
+    meaning.apply_meaning(columns, options)
     named = {*_scored_classes(columns, scored), *map(columns.key_of, [*mentioned, options.positive])}
     renamed = rules.settle_digests(columns, named, options.case)
     words = [key for key in columns.everywhere() if type(key) is str]
@@ -99,29 +108,76 @@ def _apply_rules(
         rules.settle_missing(columns, role, options.missing)
     if not listed and not scored:
         rules.refuse_ids(columns)
-    if UNSCORED in columns.counts.codes:
-        rules.settle_missing(columns, UNSCORED, options.missing)
+    for role in columns.counts.codes:
+        if role.kind == "unscored":
+            rules.settle_missing(columns, role, options.missing)
     if words:
         renamed |= rules.merge_letter_case(columns, options.case, listed)
+    if not listed:
+        doubts.ask_about_markers(columns, options, named)
     for role in columns.predictions:
-        rules.refuse_other_vocabulary(columns, role, listed)
+        rules.refuse_other_vocabulary(columns, role, options)
+        if not listed:
+            doubts.ask_about_unmatched_answers(columns, role, options)
+    if isinstance(options.answers, dict):
+        meaning.refuse_misspelled_meanings(columns, options.answers)
     return renamed
 
 
-def refuse_unlisted(columns: Columns, outside: set[Key]) -> None:
-    if outside:
-        raise columns.refusal(
-            ACTUAL,
-            outside,
-            listing(sorted(outside, key=str)),
-            "Every actual class must be in `labels=`, which sets the order and never filters rows.",
-        )
+def refuse_unlisted(columns: Columns, outside: set[Key], options: Options) -> None:
+    if not outside:
+        return
+    listed, remedy = options.listed or [], dict[str, Any]()
+    advice = "To leave such rows out, name their values with `ignore=`."
+    if outside <= doubts.MARKERS:
+        remedy = {"ignore": [*(options.ignore or ()), *sorted(outside)]}
+    elif outside <= set(range(len(listed))) and has_words(columns.listed) and not options.names_of_codes:
+        advice, remedy = "To name codes, give each with its name.", {"labels": dict(enumerate(listed))}
+    raise columns.refusal(
+        ACTUAL,
+        outside,
+        listing(sorted(outside, key=str)),
+        f"Every actual class must be in `labels=`, which sets the order and never filters rows. {advice}",
+        **remedy,
+    )
 
 
-def _listed_classes(columns: Columns, listed: dict[Key, Any]) -> Classes:
-    refuse_unlisted(columns, columns.occurring(ACTUAL) - listed.keys())
+def _listed_classes(columns: Columns, options: Options, has_scores: bool) -> Classes:
+    """A value that is listed and also ignored is no class, unless it has a column among the scores."""
+    refuse_unlisted(columns, columns.occurring(ACTUAL) - columns.listed.keys(), options)
+    ignored = {*map(columns.key_of, meaning.named_values(options.ignore, options))}
+    listed = {key: name for key, name in columns.listed.items() if has_scores or key not in ignored}
     _note_other_answers(columns, listed.keys())
-    return Classes(_names(columns, list(listed), listed), list(listed), ordered=True, listed=True)
+    names = list(listed.values()) if options.names_of_codes else _names(columns, list(listed), listed)
+    classes = Classes(names, list(listed), ordered=True, listed=True)
+    classes.background = frozenset(classes.positions[key] for key in ignored & listed.keys())
+    for code, name in options.names_of_codes.items():
+        if columns.key_of(name) in listed:
+            classes.codes[key_of(code)] = classes.positions[columns.key_of(name)]
+    return classes
+
+
+def _positive_class(classes: Classes, positive: Any, has_codes: bool) -> int | None:
+    """Giving 0 and 1 their names leaves 1 the positive class."""
+    if positive is not None:
+        return classes.position(positive, "`positive=`")
+    if pair := answer_pair(classes.keys):
+        return classes.positions.get(pair[1])
+    pair = answer_pair(list(classes.codes)) if has_codes else None
+    return classes.codes.get(pair[1]) if pair else None
+
+
+def _set_background(classes: Classes, background: Any, notes: list[str]) -> None:
+    position = classes.position(background, "`background=`")
+    if position == classes.positive:
+        raise InputError(
+            f"{quote(classes.labels[position])} is the positive class, so it cannot be the `background=`. "
+            "Name the other with `positive=`."
+        )
+    classes.background |= {position}
+    notes.append(
+        f"The background class, {quote(classes.labels[position])}, is in the matrix but in no average."
+    )
 
 
 def _note_other_answers(columns: Columns, classes: Set[Key]) -> None:
@@ -135,12 +191,7 @@ def _note_other_answers(columns: Columns, classes: Set[Key]) -> None:
             note = f"{rows} outside `labels=`, so wrong. An HTML report embeds their text with `show=`."
         else:
             note = f"{rows} neither of the two classes, so wrong: {listing(sorted(outside, key=str))}."
-        columns.notes.append(note if len(columns.predictions) == 1 else f"{_owner(columns, role)}: {note}")
-
-
-def _owner(columns: Columns, role: Role) -> str:
-    model = f"Model {(role.model or 0) + 1}"
-    return f"{model}, {quote(columns.source.columns[role])}" if role in columns.source.columns else model
+        columns.note(role, note)
 
 
 def _scored_classes(columns: Columns, scored: Sequence[str]) -> set[Key]:
@@ -208,7 +259,7 @@ def _levels(columns: Columns, renamed: Mapping[Key, Key], found: set[Key]) -> di
         # A level that the rules made a missing value is no class.
         now = {**dict(zip(column.values, columns.keys[role], strict=True)), **renamed}
         own = {now.get(level, columns.key_of(level)): level for level in column.order}
-        own.pop(None, None)
+        own = {key: level for key, level in own.items() if key not in (None, ABSTENTION)}
         if [key for key in own if key in levels] != [key for key in levels if key in own]:
             raise InputError("The actual and predicted categories are in different orders. Set `labels=`.")
         if (not levels and role == ACTUAL) or own.keys() >= found | levels.keys():
@@ -225,7 +276,7 @@ def _names(columns: Columns, keys: list[Key], spelled: Mapping[Key, Any]) -> lis
     for role in columns.keys:
         own: dict[Key, list[Any]] = {}
         for raw, key in columns.spellings(role):
-            if key in numbers and key not in forms:
+            if key in numbers and key not in forms and key_of(raw) == key:
                 own.setdefault(key, []).append(raw)
         forms |= own
         if len(forms) == len(numbers):

@@ -15,10 +15,14 @@ class Digest:
 
     exact: str  # of the tidied text
     loose: str  # of the same without its letter case, or of the number that it spells
+    finding: str = ""  # with answers="find", which class the text named
 
     @classmethod
     def of(cls, answer: Any) -> Digest:
-        return cls(_hashed(key_as_typed(answer)), _hashed(caseless(key_of(answer))))
+        return cls(hashed(key_as_typed(answer)), hashed(caseless(key_of(answer))))
+
+    def without_finding(self) -> Digest:
+        return Digest(self.exact, self.loose)
 
     def __str__(self) -> str:
         return f"(answer {self.exact[:10]})"
@@ -29,7 +33,7 @@ def shown(key: Key) -> Any:
     return str(key) if type(key) is Digest else key
 
 
-def _hashed(key: Key) -> str:
+def hashed(key: Key) -> str:
     from hashlib import sha256
 
     return sha256(str(key).encode(errors="backslashreplace")).hexdigest()[:32]

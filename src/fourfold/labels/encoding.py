@@ -9,8 +9,10 @@ import numpy as np
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.inputs.roles import ACTUAL, CLUSTER, GROUP, MARGIN, SCORE, STRATA, UNIT, Role
 from fourfold.labels.classes import Classes
+from fourfold.labels.confidence import Scale, as_probability, class_probabilities
 from fourfold.labels.grouping import Grouping
 from fourfold.spelling import key_as_typed
+from fourfold.summaries.conversion import NO_CONVERSION, Conversion
 from fourfold.summaries.summary import CODE, Summary
 
 LEFT_OUT = -1
@@ -43,7 +45,10 @@ class Encoding:
     drops_unscored: bool = False  # whether a row that lacks a score is left out, and not counted as wrong
     # For each model, the raw column of each class that has a score, in class order.
     score_columns: dict[Role, dict[int, int]] = field(default_factory=dict)
-    without_truth: int = 0  # of the rows that were left out; the others lack an answer
+    exclusions: dict[str, int] = field(default_factory=dict)  # the rows that were left out, by cause
+    abstentions: dict[Role, Lookup] = field(default_factory=dict)  # 1 for each raw answer that declines
+    conversion: Conversion = NO_CONVERSION  # of scores that are exact; those in bins have had theirs
+    scales: dict[Role, Scale] = field(default_factory=dict)  # what each confidence is written as
     stratum_weights: Floats | None = None  # with `sizes=`, what a row of each stratum stands for
     folds: list[Any] = field(default_factory=list)  # their names
 
@@ -53,6 +58,8 @@ class Encoding:
 
     def apply_with_mask(self, summary: Summary) -> tuple[Summary, Mask | None]:
         """Also says which entries are kept; None stands for all."""
+        if self.conversion is not NO_CONVERSION:
+            summary = replace(summary, scores=self.conversion.exactly(summary.scores))
         codes, conditions = {}, []
         for role, raw in summary.codes.items():
             table = self._table(role, summary)
@@ -63,16 +70,26 @@ class Encoding:
             codes[GROUP] = self.groups.number({role: codes.pop(role) for role in self.groups.lookup})
         if summary.amount is not None:
             conditions.append(summary.amount > 0)
+        for role, lookup in self.abstentions.items():
+            declines = lookup.table_for(summary.vocabularies[role].values) == 1
+            codes[Role("abstained", role.model)] = declines.view(np.uint8)[summary.codes[role]]
         for role in self.score_columns:
             if (unscored := summary.unscored(role)) is not None:
                 codes[Role("unscored", role.model)] = unscored.view(np.uint8)
-                conditions += [~unscored] if self.drops_unscored else []
+        for role in codes if self.drops_unscored else ():
+            if role.kind == "unscored":
+                is_scored = codes[role] == 0 if summary.scores else ~summary.column(role).holds({True})
+                conditions.append(is_scored | codes.get(Role("abstained", role.model), False))
+        codes |= self._unscored_for_their_answer(codes)
 
         encoded = replace(summary, codes=codes)
         if self.stratum_weights is not None:
             encoded = encoded.weighted(self.stratum_weights[codes[STRATA]])
         if MARGIN not in codes:
-            encoded.scores = {role: self._in_class_order(encoded, role) for role in self.score_columns}
+            roles = [role for role in summary.scores if Role("score", role.model) in self.score_columns]
+            encoded.scores = {role: self._in_class_order(encoded, role) for role in roles} | {
+                role: self._of_confidence(encoded, role) for role in self.scales
+            }
         kept = np.logical_and.reduce(conditions) if conditions else None
         return (encoded, None) if kept is None or kept.all() else (encoded.take(kept), kept)
 
@@ -115,10 +132,28 @@ class Encoding:
         return None if (table == np.arange(len(table))).all() else table
 
     def _in_class_order(self, encoded: Summary, role: Role) -> Array:
-        block, columns = encoded.scores[role], self.score_columns[role]
+        block, columns = encoded.scores[role], self.score_columns[Role("score", role.model)]
         if list(columns.values()) != list(range(len(block))):
             block = block[list(columns.values())]
         return _with_worst_scores(block, np.array(list(columns))[:, None], encoded, role)
+
+    def _of_confidence(self, encoded: Summary, role: Role) -> Array:
+        confidence, columns = (
+            as_probability(encoded.scores[role][0], self.scales[role]),
+            self.score_columns[role],
+        )
+        block = class_probabilities(confidence, encoded.codes[Role("predicted", role.model)], columns)
+        return _with_worst_scores(block, np.array([*columns] or [LEFT_OUT])[:, None], encoded, role)
+
+    def _unscored_for_their_answer(self, codes: dict[Role, Array]) -> dict[Role, Array]:
+        """The confidence in an answer that is neither of two classes says nothing of them."""
+        found = {}
+        for role in self.scales:
+            unscored = Role("unscored", role.model)
+            is_other = codes[Role("predicted", role.model)] == len(self.classes.labels)
+            if self.score_columns[role] and is_other.any():
+                found[unscored] = is_other | codes.get(unscored, False)
+        return found
 
 
 def _with_worst_scores(block: Array, scored_class: Ints, encoded: Summary, role: Role) -> Array:

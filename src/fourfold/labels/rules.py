@@ -5,9 +5,11 @@ from numbers import Number
 
 from fourfold.errors import InputError
 from fourfold.inputs.coded import SURELY_IDS
-from fourfold.inputs.roles import ACTUAL, UNSCORED, Role
-from fourfold.labels.columns import Columns
+from fourfold.inputs.roles import ACTUAL, Role
+from fourfold.labels.columns import ABSTENTION, Columns
 from fourfold.labels.digests import Digest, private_answers, revealed
+from fourfold.labels.doubts import likely_answers
+from fourfold.options import Options
 from fourfold.spelling import (
     NA_WORDS,
     SYNONYMS,
@@ -33,7 +35,7 @@ def settle_digests(columns: Columns, named: set[Key], case: str | None) -> dict[
 
     `named` holds the classes that options name. Returns what was renamed.
     """
-    answers = {key for role in columns.predictions for key in columns.keys[role]}
+    answers = {key for role in columns.predictions for key in columns.keys[role]} - {ABSTENTION}
     classes = ({*columns.keys[ACTUAL], *columns.listed} | named) - {None}
     # With `labels=`, other answers share one column and so are never named.
     renamed: dict[Key, Key] = {} if columns.listed else dict(private_answers(answers, classes, listed=False))
@@ -68,17 +70,18 @@ def read_na_words(columns: Columns, words: list[str], na: str | None, listed: Co
     for word in sorted(unlisted):
         spellings = {each for each in unlisted if caseless(each) == caseless(word)}
         users = [role for role in columns.keys if columns.occurring(role) & spellings]
-        if ACTUAL not in users or len(users) == 1:
-            raise columns.refusal(
-                users[0],
-                spellings,
-                quote(word),
-                'Is that a missing value or a class? Say so with `na="missing"` or `na="label"`.',
-            )
+        is_in_both = ACTUAL in users and len(users) > 1
+        if not users or (is_in_both and caseless(word) == "none"):  # as in "none of these"
+            continue
+        remedy = 'Is that a missing value or a class? Say so with `na="missing"` or `na="label"`.'
+        error = columns.refusal(users[0], spellings, quote(word), remedy, na="missing")
+        if not is_in_both:
+            raise error
+        columns.doubt(error)
 
 
 def leave_out_unknown_truth(columns: Columns) -> None:
-    if None in columns.keys[ACTUAL] and (unknown := columns.leave_out(ACTUAL, {None})):
+    if None in columns.keys[ACTUAL] and (unknown := columns.leave_out(ACTUAL, {None}, cause="no truth")):
         rows = counted(unknown, "row has no actual class and was", "rows have no actual class and were")
         columns.notes.append(f"{rows} left out.")
     if not columns.occurring(ACTUAL):
@@ -105,12 +108,12 @@ def refuse_ids(columns: Columns) -> None:
 def settle_missing(columns: Columns, role: Role, missing: str | None) -> None:
     """Dropping the rows that a model could not answer flatters it, so the user must choose.
 
-    The role is that of some predictions, or `UNSCORED`.
+    The role is that of some predictions, or marks the rows that a model has not scored.
     """
     mark = _mark_of_missing(role)
     if missing == "drop":
-        rows = columns.leave_out(role, {mark})
-    elif mark not in columns.occurring(role):
+        rows = columns.leave_out(role, {mark}, cause="no answer")
+    elif mark not in columns.occurring(role) or not columns.holding(role, {mark}).any():
         return
     elif missing == "wrong":
         rows = columns.rows(columns.holding(role, {mark}))
@@ -123,22 +126,24 @@ def settle_missing(columns: Columns, role: Role, missing: str | None) -> None:
 
 
 def missing_error(columns: Columns, role: Role) -> InputError:
-    return columns.refusal(role, {_mark_of_missing(role)}, f"a missing {_noun(role)}", _MISSING_REMEDY)
+    return columns.refusal(
+        role, {_mark_of_missing(role)}, f"a missing {_noun(role)}", _MISSING_REMEDY, missing="wrong"
+    )
 
 
 def missing_note(role: Role, rows: int, missing: str) -> str:
     subject = counted(rows, f"row has no {_noun(role)} and was", f"rows have no {_noun(role)} and were")
     if missing == "drop":
         return f"{subject} left out."
-    return f"{subject} {'given the worst possible one' if role == UNSCORED else 'counted as wrong'}."
+    return f"{subject} {'given the worst possible one' if role.kind == 'unscored' else 'counted as wrong'}."
 
 
 def _mark_of_missing(role: Role) -> Key:
-    return True if role == UNSCORED else None
+    return True if role.kind == "unscored" else None
 
 
 def _noun(role: Role) -> str:
-    return "score" if role == UNSCORED else "prediction"
+    return "score" if role.kind == "unscored" else "prediction"
 
 
 def refuse_scores(columns: Columns, role: Role, listed: Collection[Key]) -> None:
@@ -160,8 +165,11 @@ def refuse_scores(columns: Columns, role: Role, listed: Collection[Key]) -> None
             )
 
 
-def refuse_other_vocabulary(columns: Columns, role: Role, listed: Collection[Key]) -> None:
+def refuse_other_vocabulary(columns: Columns, role: Role, options: Options) -> None:
     """Columns that name their classes in different ways would make every row an error."""
+    if role in columns.translated or columns.has_codes:
+        return
+    listed = columns.listed
     actual, predicted = columns.occurring(ACTUAL), columns.occurring(role) - {None}
     if listed:  # a hash does not say whether its answer was a word or a number
         predicted = {key for key in predicted if type(key) is not Digest}
@@ -169,7 +177,8 @@ def refuse_other_vocabulary(columns: Columns, role: Role, listed: Collection[Key
     if not predicted or (len(raw_types) == 1 and not actual.isdisjoint(predicted)):
         return
     sides = [
-        [(plain(raw), key) for raw, key in columns.spellings(r) if key is not None] for r in (ACTUAL, role)
+        [(plain(raw), key) for raw, key in columns.spellings(r) if key not in (None, ABSTENTION)]
+        for r in (ACTUAL, role)
     ]
     clash = False
     if not columns.source.is_file:
@@ -191,7 +200,8 @@ def refuse_other_vocabulary(columns: Columns, role: Role, listed: Collection[Key
         raise InputError(
             f"The actual and predicted classes are written in different ways, such as text against "
             f"numbers. {columns.title(ACTUAL)} has {shown[0]}. {columns.title(role)} has {shown[1]}. "
-            "Convert one of them so that both use the same labels."
+            "Convert one of them, or say which class each answer stands for with `answers=`.",
+            likely_answers(actual, predicted, options),
         )
 
 
@@ -218,6 +228,7 @@ def merge_letter_case(columns: Columns, case: str | None, listed: Collection[Key
                 {rarest},
                 f"{listing(in_actual)}, which differ only in letter case, with {quote(rarest)}",
                 'Make them one class with `case="merge"`, or keep them apart with `case="keep"`.',
+                case="merge",
             )
         choices = declared or in_actual or spellings[:1]
         if len(choices) > 1:

@@ -27,9 +27,10 @@ def average(metric: Metric, c: Outcomes, how: str, **options: Any) -> Floats:
     values = metric(c, **options)
     if metric.if_undefined is not None:
         values = np.where(np.isnan(values), metric.if_undefined, values)
-    return mean_over(values, c.averaged if how == "macro" else c.actual)
+    return mean_over(values, c.averaged if how == "macro" else c.actual * c.averaged)
 
 
+@np.errstate(invalid="ignore")
 def mean_over(values: Floats, weights: Any) -> Floats:
     """A weighted mean over the last axis, in which a class of no weight cannot spread its NaN."""
     terms = np.where(weights, values, 0)

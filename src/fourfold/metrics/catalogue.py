@@ -19,7 +19,9 @@ from fourfold.metrics.working import Working
 from fourfold.wording import listing, quote, require_choice, suggestion
 
 type Kind = Literal["count", "proportion", "ratio", "area", "smooth", "maximum", "other"]
-type Needs = Literal["labels", "costs", "validity", "label_sets", "ranking", "probabilities", "rows"]
+type Needs = Literal[
+    "labels", "costs", "validity", "abstentions", "label_sets", "ranking", "probabilities", "rows"
+]
 type Formula = Callable[..., Any]
 
 _NO_INTERVAL_FOR_COUNTS = "A raw count describes this sample and estimates nothing."
@@ -127,8 +129,9 @@ def metric(
         formula: The formula as people write it.
         bounds: The least and the greatest value. Intervals stay inside.
         better: Which way is better, if either.
-        needs: What the function takes. "labels" and "costs" get `Outcomes`, and so does "validity", in
-            which any class is a right answer, and "label_sets", where each is a multilabel row's own.
+        needs: What the function takes. "labels" and "costs" get `Outcomes`, and so do "validity", in
+            which any class is a right answer, "abstentions", in which any answer is, and "label_sets",
+            where each is a multilabel row's own.
             "ranking" gets the `Steps` of one class. "probabilities" gets `Forecasts`, and so does
             "rows", which returns a value for each row, of which the metric is the mean.
         per_class: If true, the function works on each class by itself and returns (..., class).

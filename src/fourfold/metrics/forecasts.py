@@ -20,6 +20,7 @@ class Forecasts:
     weight: Floats | None
     rankings: Callable[[], list[Ranking]]  # one for each column
     not_probabilities: str | None = None  # the reason, if the scores are not
+    log_odds: Array | None = None  # if the scores were made from logits
 
     @property
     def is_single(self) -> bool:

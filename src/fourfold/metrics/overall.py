@@ -63,6 +63,21 @@ def invalid_rate(c: Outcomes) -> Share:
 
 
 @metric(
+    needs="abstentions",
+    title="Share answered",
+    formula="rows that were answered / N",
+    kind="proportion",
+    better="higher",
+    source="El-Yaniv and Wiener (2010), On the foundations of noise-free selective classification",
+    working=lambda c, value: Working.of("{} / {}", {"rows that were answered": c.tp.sum(), "N": c.n}),
+)
+def answer_rate(c: Outcomes) -> Share:
+    """The share of all rows on which the model did not abstain."""
+    share: Share = accuracy.function(c)  # here any answer counts as a right one
+    return share
+
+
+@metric(
     aliases=["mean_recall"],
     formula="mean(TP / (TP + FN))",
     percent=True,
@@ -74,7 +89,7 @@ def invalid_rate(c: Outcomes) -> Share:
 )
 def balanced_accuracy(c: Outcomes) -> Floats:
     """The mean of the classes' recalls, so that a rare class counts as much as a common one."""
-    return mean_over(recall(c), c.averaged & (c.actual != 0))
+    return mean_over(recall(c), c.actual != 0)
 
 
 @metric(

@@ -78,6 +78,10 @@ def log_loss(f: Forecasts, clip: float | None = None) -> Floats:
     if clip is not None and not (isinstance(clip, Real) and 0 < clip < 0.5):
         raise InputError(f"`clip=` must be a small probability, such as 1e-15, not {quote(clip)}.")
     first = f.probabilities[0]
+    if f.log_odds is not None and clip is None:  # which tell how sure a probability that rounds to 1 was
+        (odds,) = f.log_odds if f.is_single else f.log_odds[None, f.truth, np.arange(len(f.truth))]
+        loss: Floats = np.logaddexp(0, np.where(f.is_single & ~f.is_positive, odds, -odds))
+        return loss
     given = (
         np.abs(np.subtract(first, ~f.is_positive, dtype=float)) if f.is_single else f.of_truth.astype(float)
     )

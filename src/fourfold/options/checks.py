@@ -1,35 +1,85 @@
 """What can be checked about an option without any data. Each function returns the value to keep."""
 
 import math
-from collections.abc import Set
+from collections.abc import Iterable, Mapping, Set
 from copy import deepcopy
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from fourfold.containers import from_tensor
 from fourfold.errors import InputError
 from fourfold.spelling import key_as_typed, plain
-from fourfold.wording import quote
+from fourfold.wording import quote, require_choice
 
+FIND = "find"  # the `answers=` that looks for a class in free text
 FEWEST_SCORES = 1000
 FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 100_000
 
 
-def labels(value: Any) -> list[Any]:
+def labels(value: Any) -> list[Any] | dict[Any, Any]:
+    if isinstance(value, Mapping):
+        return dict(zip(_distinct("labels", value), _distinct("labels", value.values()), strict=True))
     if isinstance(value, str | bytes | Set) or not hasattr(value, "__iter__"):
         raise InputError(f"`labels=` must be a list of classes in order, not {quote(value)}.")
-    listed = [plain(label) for label in from_tensor(value)]
+    return _distinct("labels", from_tensor(value))
+
+
+def _distinct(option: str, values: Iterable[Any]) -> list[Any]:
+    listed = [*map(plain, values)]
     if not listed:
-        raise InputError("`labels=` is empty.")
+        raise InputError(f"`{option}=` is empty.")
     seen = set()
     for label in listed:
         key = key_as_typed(label)
-        if key is None:
+        if key is None and option == "labels":
             raise InputError("`labels=` holds a blank.")
         if key in seen:
-            raise InputError(f"`labels=` holds {quote(label)} twice.")
+            raise InputError(f"`{option}=` holds {quote(label)} twice.")
         seen.add(key)
     return listed
+
+
+def values(option: str, value: Any) -> list[Any] | None:
+    """One value or several."""
+    value = from_tensor(value)
+    if isinstance(value, Mapping):
+        raise InputError(f"`{option}=` takes a value or a list of them, not a mapping.")
+    is_single = isinstance(value, str | bytes) or not isinstance(value, Iterable)
+    is_single = is_single or getattr(value, "shape", None) == ()
+    several = sorted(value, key=str) if isinstance(value, Set) else [value] if is_single else value
+    return list({key_as_typed(each): plain(each) for each in several}.values()) or None
+
+
+def answers(value: Any) -> dict[Any, Any] | str:
+    if isinstance(value, str) and value == FIND:
+        return value
+    if not hasattr(value, "items"):
+        raise InputError(
+            f"`answers=` must give the class of each answer, as in Y=yes,N=no, or be {quote(FIND)}, not "
+            f"{quote(value)}."
+        )
+    given = dict(value.items())
+    classes = [None if key_as_typed(each) is None else plain(each) for each in given.values()]
+    return dict(zip(_distinct("answers", given), classes, strict=True))
+
+
+def direction(value: Any) -> str | dict[str, str]:
+    """For all models, or by their names."""
+    for each in value.values() if isinstance(value, Mapping) else [value]:
+        require_choice("direction", each, ("higher", "lower"))
+    return {str(name): each for name, each in value.items()} if isinstance(value, Mapping) else str(value)
+
+
+def logits(value: Any) -> bool | dict[str, bool]:
+    """For all models, or by their names."""
+    for each in value.values() if isinstance(value, Mapping) else [value]:
+        if not isinstance(each, bool | np.bool_):
+            raise InputError(
+                f"`logits=` must be True or False, not {quote(each)}. The scores themselves go in `score=`."
+            )
+    return {str(k): bool(each) for k, each in value.items()} if isinstance(value, Mapping) else bool(value)
 
 
 def threshold(value: Any) -> float | str:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.options import checks, text
-from fourfold.options.declaration import CLASSES, COLUMNS, READING, STATISTICS, Option
+from fourfold.options.declaration import CLASSES, COLUMNS, MEANING, READING, SAMPLING, STATISTICS, Option
 from fourfold.spelling import key_of
 from fourfold.wording import listing, quote
 
@@ -20,8 +21,8 @@ def _option(section: str, help: str, **declaration: Any) -> Any:
     return field(default=declared.default, metadata={"option": declared})
 
 
-def _column(help: str, **declaration: Any) -> Any:
-    return _option(COLUMNS, help, metavar="COL", **declaration)
+def _column(help: str, section: str = COLUMNS, **declaration: Any) -> Any:
+    return _option(section, help, metavar="COL", **declaration)
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -51,44 +52,31 @@ class Options:
             "compare": {"help": "A model's score, or a pattern. Repeat it for each model.", "repeats": True}
         },
     )
-    id: str | None = _column("Matches the rows of separate files.")
-    count: Any = _column(
-        "How many identical rows each row stands for.", title="Count", hint="How many rows each stands for."
+    confidence: Any = _column(
+        "The probability of the predicted class, whichever that is.",
+        title="Confidence",
+        hint="In the predicted class, whichever it is.",
+        variants={"compare": {"help": "A model's confidence. Repeat it for each model.", "repeats": True}},
     )
-    weight: Any = _column("How much each row matters.", title="Weight", hint="How much each row matters.")
+    id: str | None = _column("Matches the rows of separate files.")
     by: Any = _column(
         "Also evaluate each of its groups. May repeat.",
         repeats=True,
         title="Groups",
         hint="To evaluate each group too.",
     )
-    cluster: Any = _column(
-        "The patient or user, if one can have several rows.",
-        title="Cluster",
-        hint="The patient, if one has several rows.",
-    )
-    strata: Any = _column(
-        "The stratum that each row was sampled from. It needs --sizes or --weight.",
-        title="Strata",
-        hint="If some kinds of row were sampled more often.",
-    )
-    fold: Any = _column(
-        "Each row's fold, if the predictions are cross-validated.",
-        title="Fold",
-        hint="If the predictions are cross-validated.",
-    )
 
     task: str | None = _option(
         CLASSES, "What is evaluated, if not rows that have one class each: multilabel.", metavar="NAME"
     )
-    labels: list[Any] | None = _option(
+    labels: list[Any] | dict[Any, Any] | None = _option(
         CLASSES,
-        "The classes, in order. It never filters rows.",
+        "The classes in order, or codes with names: 0=cat,1=dog. Or a file: @classes.txt. It drops no row.",
         check=checks.labels,
-        from_text=text.items,
+        from_text=text.labels,
         metavar="A,B,C",
         title="Classes, in order",
-        hint="One to a line.",
+        hint="One to a line, or with its code: 0=cat.",
     )
     positive: Any = _option(
         CLASSES,
@@ -98,8 +86,68 @@ class Options:
         hint="If one class is the one to find.",
         agrees=lambda first, second: key_of(first) == key_of(second),
     )
-    missing: str | None = _option(
+    background: Any = _option(
         CLASSES,
+        "A class that stays in the matrix, but out of every average.",
+        metavar="LABEL",
+        title="Background class",
+        hint="Stays out of the averages.",
+        agrees=lambda first, second: key_of(first) == key_of(second),
+    )
+
+    ignore: list[Any] | None = _option(
+        MEANING,
+        "Actual values whose rows are left out, such as -100.",
+        check=partial(checks.values, "ignore"),
+        from_text=text.values,
+        metavar="A,B",
+        title="Actual values to ignore",
+        hint="Their rows are left out.",
+    )
+    answers: dict[Any, Any] | str | None = _option(
+        MEANING,
+        "What answers stand for: LABEL_0=ham,LABEL_1=spam. Or find, to look for a class in free text.",
+        check=checks.answers,
+        from_text=text.word_or_pairs,
+        metavar="A=B|find",
+        title="Answers stand for",
+        hint="As in Y=yes,N=no. For free text: find.",
+    )
+    abstain: list[Any] | None = _option(
+        MEANING,
+        "Answers that decline, such as equivocal. They stay out of the matrix.",
+        check=partial(checks.values, "abstain"),
+        from_text=text.values,
+        metavar="A,B",
+        title="Answers that abstain",
+        hint="Such as equivocal.",
+    )
+    direction: str | dict[str, str] | None = _option(
+        MEANING,
+        "Which scores mean positive.",
+        choices={"higher": "A high score", "lower": "A low score"},
+        check=checks.direction,
+        title="Positive is",
+        variants={
+            "compare": {
+                "help": "Which scores mean positive: higher or lower, or by model: albumin=lower.",
+                "choices": {},
+                "from_text": text.word_or_pairs,
+                "metavar": "WAY",
+            }
+        },
+    )
+    logits: bool | dict[str, bool] | None = _option(
+        MEANING,
+        "Turn scores into probabilities by the softmax or the sigmoid, or rank them as they are.",
+        is_switch=True,
+        choices={"True": "Logits", "False": "Ranked as they are"},
+        check=checks.logits,
+        from_text=lambda option, typed: typed in (True, "True"),
+        title="Scores are",
+    )
+    missing: str | None = _option(
+        MEANING,
         "For rows that have no prediction.",
         choices={"wrong": "Count them as wrong", "drop": "Drop them"},
         title="Rows without a prediction",
@@ -111,16 +159,46 @@ class Options:
         },
     )
     case: str | None = _option(
-        CLASSES,
+        MEANING,
         "For classes that differ only in letter case.",
         choices={"merge": "Merge Cat and cat", "keep": "Keep them apart"},
         title="Letter case",
     )
     na: str | None = _option(
-        CLASSES,
+        MEANING,
         "What text such as NA means among words.",
         choices={"missing": "Is missing", "label": "Is a label"},
         title="Text such as NA",
+    )
+
+    count: Any = _column(
+        "How many identical rows each row stands for, or none.",
+        SAMPLING,
+        from_text=text.column_or_none,
+        title="Count",
+        hint="How many rows each stands for.",
+    )
+    weight: Any = _column(
+        "How much each row matters.", SAMPLING, title="Weight", hint="How much each row matters."
+    )
+    cluster: Any = _column(
+        "The patient or user, if one can have several rows; or none.",
+        SAMPLING,
+        from_text=text.column_or_none,
+        title="Cluster",
+        hint="The patient, if one has several rows.",
+    )
+    strata: Any = _column(
+        "The stratum that each row was sampled from. It needs --sizes or --weight.",
+        SAMPLING,
+        title="Strata",
+        hint="If some kinds of row were sampled more often.",
+    )
+    fold: Any = _column(
+        "Each row's fold, if the predictions are cross-validated.",
+        SAMPLING,
+        title="Fold",
+        hint="If the predictions are cross-validated.",
     )
 
     separator: str | None = _option(
@@ -146,7 +224,7 @@ class Options:
 
     threshold: float | str | None = _option(
         STATISTICS,
-        "The lowest positive score, or a goal: cost, youden, f1, 'recall>=0.9'.",
+        "The score from which a row is positive, or a goal: cost, youden, f1, 'recall>=0.9'.",
         check=checks.threshold,
         from_text=text.number_or_goal,
         metavar="VALUE",
@@ -242,6 +320,23 @@ class Options:
         """Whether any option is set that the input rules must heed."""
         return not _ON_CLASSES.isdisjoint(vars(self))
 
+    @property
+    def listed(self) -> list[Any] | None:
+        """The classes that `labels=` names, in its order."""
+        return list(self.labels.values()) if isinstance(self.labels, dict) else self.labels
+
+    @property
+    def names_of_codes(self) -> dict[Any, Any]:
+        return self.labels if isinstance(self.labels, dict) else {}
+
+    @property
+    def column_labels(self) -> list[Any] | None:
+        """The classes or the codes of an array's columns. Codes from 0 are positions, in whatever order."""
+        if not isinstance(self.labels, dict):
+            return self.labels
+        positions = list(range(len(self.labels)))
+        return positions if {*map(key_of, self.labels)} == set(positions) else list(self.labels)
+
     def replace(self, **changes: Any) -> Options:
         return Options(**vars(self) | changes)
 
@@ -283,4 +378,4 @@ def _shown(value: Any) -> str:
 
 DECLARED: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
 SAVED: dict[str, Option] = {name: declared for name, declared in DECLARED.items() if declared.is_saved}
-_ON_CLASSES = frozenset(name for name, declared in DECLARED.items() if declared.section == CLASSES)
+_ON_CLASSES = frozenset(name for name, declared in DECLARED.items() if declared.section in (CLASSES, MEANING))

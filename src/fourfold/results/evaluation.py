@@ -14,6 +14,7 @@ from fourfold.analysis.curves import curve
 from fourfold.analysis.decisions import CrossFitted
 from fourfold.analysis.matrix import label_series
 from fourfold.analysis.predictions import Predictions
+from fourfold.analysis.record import RowCount
 from fourfold.errors import InputError
 from fourfold.inference import significance
 from fourfold.inference.question import Question
@@ -57,15 +58,27 @@ class Evaluation(Result):
 
     @property
     def threshold(self) -> float | None:
-        """The lowest score that counts as positive. If it was tuned, the best one on all rows."""
+        """The score from which a row is positive, in `direction`. If it was tuned, the best on all rows."""
         cut = self._predictions.cut
-        return None if cut is None else cut.threshold
+        return None if cut is None else self._as_read(cut.threshold)
+
+    @property
+    def direction(self) -> str:
+        """Whether a "higher" or a "lower" score means positive."""
+        scores = self._predictions.scores
+        return "lower" if scores is not None and scores.sign < 0 else "higher"
 
     @property
     def threshold_range(self) -> tuple[float, float] | None:
         """If the threshold was tuned, where it might have fallen on another sample."""
         decision = self._predictions.decision
-        return decision.tuning.range if isinstance(decision, CrossFitted) else None
+        if not isinstance(decision, CrossFitted):
+            return None
+        low, high = sorted(map(self._as_read, decision.tuning.range))
+        return low, high
+
+    def _as_read(self, score: float) -> float:
+        return 0 - score if self.direction == "lower" else score
 
     @property
     def threshold_goal(self) -> str | None:
@@ -79,9 +92,23 @@ class Evaluation(Result):
         return None if self._predictions.same_data is None else Evaluation(self.analysis.on_same_data())
 
     @property
+    def rows(self) -> RowCount:
+        """A row on which the model abstains is read, but not used."""
+        read, used = self.analysis.rows
+        return RowCount(read, used - self._predictions.abstentions)
+
+    @cached_property
+    def abstentions_as_wrong(self) -> Evaluation | None:
+        """With `abstain=`, the evaluation of the answers on all rows, in which an abstention is a mistake."""
+        if self._predictions.with_abstentions is None:
+            return None
+        return Evaluation(self.analysis.with_abstentions_wrong())
+
+    @property
     def prevalence(self) -> dict[Any, float] | None:
         """With `prevalence=`, each class's share of the population that the metrics describe."""
-        return None if self._predictions.shares is None else self.shares
+        shares = self._predictions.on_all_rows.shares
+        return None if shares is None else dict(zip(self.labels, shares.tolist(), strict=True))
 
     @property
     def shares(self) -> dict[Any, float]:
@@ -109,9 +136,10 @@ class Evaluation(Result):
     def verdict(self) -> Verdict | None:
         """What the model does, and whether that beats guessing or, with `cost=`, the cheapest answer.
 
-        It is None only for rows that have several labels each.
+        It is None for rows that have several labels each, and for a group in which no row was answered.
         """
-        return verdict_of(self._predictions, self.metric) if self.has_matrix or self.has_scores else None
+        has_output = self.has_matrix or self.has_scores
+        return verdict_of(self._predictions, self.metric, self.method) if has_output else None
 
     @property
     def metrics(self) -> list[Metric]:
@@ -187,7 +215,7 @@ class Evaluation(Result):
         """From a stratified sample, each actual class's rows or area: `label`, `size`, `low` and `high`."""
         import polars as pl
 
-        predictions = self._predictions
+        predictions = self._predictions.on_all_rows
         if not (self.traits.strata and self.has_matrix):
             raise InputError(
                 "The classes' sizes in a population need predictions, and `strata=` or `sizes=`."
@@ -301,9 +329,9 @@ class Evaluation(Result):
         return explanation_of(estimate, self._predictions, self.metric)
 
     def scored_labels(self, label: Any) -> list[Any]:
-        """The classes that `curve` gives for this `label=`."""
-        labels = self._predictions.classes.labels
-        return [labels[position] for position in self._predictions.scored_classes(label)]
+        """The classes that `curve` gives for this `label=`. None stands for whichever is predicted."""
+        labels, positions = self._predictions.classes.labels, self._predictions.scored_classes(label)
+        return [labels[position] if self.traits.scored_classes else None for position in positions]
 
     def answers(self) -> Iterator[Answer]:
         """Every metric that applies, for each class and each average."""

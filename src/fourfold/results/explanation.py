@@ -69,7 +69,7 @@ def explanation_of(estimate: Estimate, predictions: Predictions, ask: Callable[.
     if metric.needs_scores:
         return replace(explanation, chance=chance_level(question, estimator))
     # Such a metric describes, and is no score to beat. And guessing is of one class for each row.
-    if metric.better is None or metric.needs == "validity" or predictions.decision is None:
+    if metric.better is None or metric.needs in ("validity", "abstentions") or predictions.decision is None:
         return explanation
     return replace(
         explanation,

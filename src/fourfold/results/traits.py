@@ -33,6 +33,8 @@ class Traits:
     score_count: int  # how many scores are held
     is_binned: bool
     not_probabilities: str | None  # the reason, if there are scores and they are not
+    not_ranked: str | None  # the reason, if there are scores and they rank no class
+    abstentions: int  # rows
     scheme: Scheme | None  # how a validation's predictions were made
 
     @classmethod
@@ -57,6 +59,8 @@ class Traits:
             score_count=0 if scores is None else scores.block.size,
             is_binned=scores is not None and scores.bins is not None,
             not_probabilities=None if scores is None else scores.not_probabilities,
+            not_ranked=None if scores is None else scores.not_ranked,
+            abstentions=predictions.abstentions,
             scheme=predictions.scheme if isinstance(predictions, RefittedPredictions) else None,
         )
 

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from fourfold.analysis.notes import ranks_backwards
 from fourfold.analysis.predictions import Predictions
+from fourfold.inference.question import Method
 from fourfold.labels.costs import best_constant
 from fourfold.results.estimate import Estimate
 from fourfold.results.seam import views
@@ -56,16 +58,27 @@ class Verdict:
     baseline: float  # the value for guessing, or the cost of always giving `answer`
     answer: Any = None  # the cheapest single answer, or else the commonest class
     behaviour: Behaviour | None = None  # None if there are only scores
+    direction: str = "higher"  # of the scores that count as positive
+    runs_backwards: bool = False  # whether they rank clearly worse than chance
+    answer_rate: float = 1  # the rest is about the rows that were answered
 
     def __str__(self) -> str:
         return views().text(self)
 
 
-def verdict_of(predictions: Predictions, ask: Callable[..., Estimate]) -> Verdict:
-    """By cost if there is one, and otherwise by balanced accuracy, which no constant answer can win.
+def verdict_of(predictions: Predictions, ask: Callable[..., Estimate], method: Method) -> Verdict:
+    """`ask` is the result's `metric` method."""
+    verdict = _against_baseline(predictions, ask)
+    if predictions.abstentions:
+        verdict = replace(verdict, answer_rate=ask("answer_rate").value)
+    if predictions.scores is not None:
+        direction = "lower" if predictions.scores.sign < 0 else "higher"
+        verdict = replace(verdict, direction=direction, runs_backwards=ranks_backwards(predictions, method))
+    return verdict
 
-    `ask` is the result's `metric` method.
-    """
+
+def _against_baseline(predictions: Predictions, ask: Callable[..., Estimate]) -> Verdict:
+    """By cost if there is one, and otherwise by balanced accuracy, which no constant answer can win."""
     if predictions.decision is None:
         area = ask("roc_auc", average=predictions.questions.average_for("roc_auc"))
         return Verdict(_outcome(area, 0.5), area.name, area.value, 0.5)

@@ -9,16 +9,19 @@ from typing import Any, Self
 import numpy as np
 
 from fourfold.arrays import Array
-from fourfold.entrances.evaluate import evaluate
+from fourfold.entrances.road import open_rows, recipe_of
 from fourfold.errors import InputError
+from fourfold.inputs.source import Data
 from fourfold.metrics.averages import AVERAGES
 from fourfold.metrics.catalogue import Metric, find_metric
 from fourfold.metrics.probabilities import log_loss
+from fourfold.options import Options
+from fourfold.results.building import result_of
 from fourfold.results.estimate import Estimate
 from fourfold.sklearn.problems import warn_undefined
 from fourfold.wording import require_choice
 
-_FOR_EVALUATE = ("positive", "labels", "cost", "prevalence")
+_FOR_EVALUATE = ("positive", "labels", "background", "cost", "prevalence")
 
 
 _HUGE = 1e300  # stands for infinity where scikit-learn averages and interpolates scores
@@ -81,8 +84,13 @@ class Scorer:
         if self.metric is log_loss and answers["score"].dtype.kind == "f":
             # As scikit-learn does. One probability of 0 would make a fold infinite, and decide a search.
             options.setdefault("clip", float(np.finfo(answers["score"].dtype).eps))
-        # The estimator has told these labels apart, so the scorer does too.
-        return evaluate(actual=y, case="keep", na="label", **given, **answers).metric(self.metric, **options)
+        # The estimator has told these labels apart, and its margins are each one class's against the rest.
+        own = Options(actual=y, case="keep", na="label", logits=False, **given, **answers)
+        rows = open_rows(Data(None), own)
+        recipe = recipe_of(rows, own)
+        recipe.source = recipe.source._replace(doubts="pass")  # a poor fold must get its poor score
+        estimate: Estimate = result_of(recipe, rows).metric(self.metric, **options)
+        return estimate
 
     # scikit-learn reads the members below from any scorer, though they are not public.
 
@@ -130,7 +138,7 @@ def scorer(name: str | Metric, **options: Any) -> Scorer:
     Args:
         name: A metric's name or alias.
         **options: `average=`, `label=` and the metric's own options, as for `Evaluation.metric`,
-            and `positive=`, `labels=`, `cost=` and `prevalence=`, as for `evaluate`.
+            and `positive=`, `labels=`, `background=`, `cost=` and `prevalence=`, as for `evaluate`.
     """
     metric = name if isinstance(name, Metric) else find_metric(name)
     # A search turns an error in a scorer into a warning and a NaN, so mistakes are caught here.

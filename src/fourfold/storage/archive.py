@@ -23,6 +23,7 @@ from fourfold.storage import version1
 from fourfold.storage.privacy import shareable
 from fourfold.storage.values import decoded, encoded
 from fourfold.summaries.bins import LEVELS, Bins
+from fourfold.summaries.conversion import Conversion
 from fourfold.summaries.summary import Summary
 from fourfold.tasks import TASKS
 from fourfold.wording import quote
@@ -54,6 +55,7 @@ def archive_of(recipe: Recipe) -> bytes:
             "text": source.text,
             "notes": source.notes,
             "numbers_as_typed": source.numbers_as_typed,
+            "refuses_doubts": source.doubts == "refuse",
         },
         **description,
     }
@@ -136,13 +138,16 @@ def _recipe(document: dict[str, Any], archive: zipfile.ZipFile) -> Recipe:
     source = Source(
         columns, own["file"], own["text"], (), tuple(own["notes"]), bool(own.get("numbers_as_typed", True))
     )
+    source = source._replace(doubts="refuse" if own.get("refuses_doubts") else "note")
     collapses = tuple(
         {name: decoded(step.get(name)) for name in ("mapping", *OF_MERGED_CLASSES)}
         for step in document["collapses"]
     )
-    summary = _summary(document, archive)
+    summary = _summary(document, archive, Conversion.of(options, models))
     answering = {
-        role.model for role in (*summary.codes, *summary.score_classes) if role.kind in ("predicted", "score")
+        role.model
+        for role in (*summary.codes, *summary.score_classes)
+        if role.kind == "predicted" or role.holds_scores
     }
     _require(ACTUAL in summary.codes and answering == ({None} if models is None else set(range(len(models)))))
     return Recipe(summary, source, options, models, collapses)
@@ -156,7 +161,7 @@ def _options(saved: dict[str, Any]) -> Options:
     return Options(**{name: decoded(value) for name, value in saved.items() if name in SAVED})
 
 
-def _summary(document: dict[str, Any], archive: zipfile.ZipFile) -> Summary:
+def _summary(document: dict[str, Any], archive: zipfile.ZipFile, conversion: Conversion) -> Summary:
     def array(name: str, kinds: str, *shape: int) -> Array:
         found: Array = np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
         _require(found.dtype.kind in kinds and found.shape == (shape or (found.size,)))
@@ -184,7 +189,7 @@ def _summary(document: dict[str, Any], archive: zipfile.ZipFile) -> Summary:
         summary.scores[role] = array(f"scores/{role.name}", "iuf", width, size)
     if (bins := document["bins"]) is not None:
         _require(LEVELS[-1] <= bins["bits"] <= LEVELS[0])
-        summary.bins = Bins(int(bins["bits"]), float(decoded(bins["threshold"])))
+        summary.bins = Bins(int(bins["bits"]), float(decoded(bins["threshold"])), conversion)
     return summary
 
 

@@ -10,6 +10,8 @@ from fourfold.arrays import Ints
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.roles import ACTUAL, CELL, UNIT, Role
 from fourfold.labels.digests import Digest, private_answers
+from fourfold.labels.finding import Finder
+from fourfold.options import FIND
 from fourfold.spelling import plain
 from fourfold.summaries.keys import numbers_by_content
 from fourfold.summaries.summary import Summary
@@ -46,10 +48,15 @@ def _digests(columns: dict[Role, Coded], recipe: Recipe) -> dict[Any, Digest]:
         answers += [
             level for role, column in columns.items() if role.holds_classes for level in column.order or ()
         ]
-    classes = [*columns[ACTUAL].values, *(options.labels or ()), options.positive, *recipe.mentioned]
+    classes = [*columns[ACTUAL].values, options.positive, options.background, *recipe.mentioned]
+    classes += [*(options.listed or ()), *options.names_of_codes]
     if UNIT in columns:  # the columns of an indicator matrix are labels, whether they occur or not
         classes += [name for role in CELL for name in columns[role].order or ()]
-    return private_answers(answers, classes, bool(options.labels))
+    digests = private_answers(answers, classes, bool(options.labels))
+    if options.answers != FIND:
+        return digests
+    finder = Finder.of(columns[ACTUAL].values, options)
+    return {answer: finder.with_finding(digest, answer) for answer, digest in digests.items()}
 
 
 def _renumbered_units(columns: dict[Role, Coded], rows: Ints | None) -> Coded:

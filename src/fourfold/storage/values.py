@@ -33,7 +33,7 @@ _FROM_PARTS: dict[str, Callable[[Any], Any]] = {
 
 def encoded(value: Any) -> Any:
     if isinstance(value, Digest):
-        return {"digest": [value.exact, value.loose]}
+        return {"digest": [value.exact, value.loose, *filter(None, [value.finding])]}
     if isinstance(value, Mapping):
         return {"mapping": [[encoded(key), encoded(each)] for key, each in value.items()]}
     if isinstance(value, tuple):

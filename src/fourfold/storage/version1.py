@@ -23,7 +23,7 @@ def _is_refused_as_typed(recipe: Recipe) -> bool:
     summary = recipe.summary
     if not has_words(map(key_of, summary.vocabularies[ACTUAL].values)):
         return False
-    names = [*(recipe.options.labels or ())]
+    names = [*(recipe.options.listed or ())]
     names += [
         name for role, each in summary.vocabularies.items() if role.holds_classes for name in each.values
     ]

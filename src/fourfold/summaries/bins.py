@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.arrays import Array, Floats
+from fourfold.summaries.conversion import NO_CONVERSION, Conversion
 
 USUAL_BITS = 14  # for probabilities, steps of about 2^-14 in the logit
 LEVELS = (30, 26, 22, 20, 18, 16, USUAL_BITS, 12, 10, 8, 6)
@@ -22,6 +23,7 @@ class Bins:
 
     bits: int
     threshold: float  # one more edge
+    conversion: Conversion = NO_CONVERSION  # what was done to the scores before they were binned
 
     def edge(self, kind: np.dtype[Any]) -> float:
         """The threshold as scores of this type meet it."""
@@ -38,11 +40,6 @@ class Bins:
         np.maximum(low, np.finfo(float).min, out=low, where=np.isfinite(exact))
         np.maximum(low, self.threshold, out=low, where=exact >= self.edge(scores.dtype))
         return low
-
-
-def edge_for(threshold: float | str | None) -> float:
-    """The score that no bin may straddle, given `threshold=`."""
-    return 0.5 if threshold is None or isinstance(threshold, str) else float(threshold)
 
 
 def most_entries(bits: int, limit: float, columns: int) -> float:

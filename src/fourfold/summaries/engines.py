@@ -22,6 +22,7 @@ from fourfold.inputs.rows import title
 from fourfold.inputs.source import OpenRows
 from fourfold.inputs.vectors import as_labels, as_numbers
 from fourfold.summaries.bins import LEVELS, USUAL_BITS, Bins, most_entries
+from fourfold.summaries.conversion import LARGEST_LOGIT
 from fourfold.summaries.margins import SUM_TOLERANCE, margins_of, pattern_role, patterns
 from fourfold.summaries.merging import TooManyScoresError, coarser, require_separable
 from fourfold.summaries.queries import bad_rows, group_cells, summed_columns
@@ -31,10 +32,10 @@ from fourfold.wording import counted
 _PLAIN = 1e290  # scores that are further from 1 than this factor are not rounded, which could overflow
 
 
-def summarise_in_engine(engine: Engine, rows: OpenRows, limit: int, threshold: float) -> Summary:
+def summarise_in_engine(engine: Engine, rows: OpenRows, limit: int, finest: Bins) -> Summary:
     if engine.score_roles:
         try:
-            return _with_scores(engine, rows.request, limit, threshold)
+            return _with_scores(engine, rows.request, limit, finest)
         except TooManyScoresError as error:
             rows.reject_score(error)
     _, labels, sums = _fetch_cells(
@@ -43,7 +44,7 @@ def summarise_in_engine(engine: Engine, rows: OpenRows, limit: int, threshold: f
     return Summary.counted(labels, sums)
 
 
-def _with_scores(engine: Engine, request: Request, limit: int, threshold: float) -> Summary:
+def _with_scores(engine: Engine, request: Request, limit: int, finest: Bins) -> Summary:
     models, width = by_model(engine.score_roles), len(engine.score_roles)
     classes = {role: request.score_classes(role, engine.columns) for role in models}
     exact = group_cells(engine.rows, names_of(engine.label_roles + engine.score_roles), engine.amounts)
@@ -56,9 +57,11 @@ def _with_scores(engine: Engine, request: Request, limit: int, threshold: float)
         }
     else:
         require_separable(width, WEIGHT in engine.amounts, limit)
-        bins, binned = _finest_bins(engine, limit, threshold)
+        bins, binned = _finest_bins(engine, limit, finest)
         cells, labels, sums = _fetch_cells(engine, binned)
-        scores = {SCORE: bins.floor(as_numbers(cells["low"], "low"))[None]}
+        scores = {
+            SCORE if width > 1 else next(iter(models)): bins.floor(as_numbers(cells["low"], "low"))[None]
+        }
     if bins is not None and width > 1:
         for role, names in classes.items():
             labels[pattern_role(role)] = patterns(np.asarray(cells[pattern_role(role).name]), names)
@@ -89,13 +92,13 @@ def _bad_amount(engine: Engine, role: Role) -> InputError:
     return amounts.refusal(role, title(role, engine.columns), None if math.isnan(value) else value, place)
 
 
-def _finest_bins(engine: Engine, limit: int, threshold: float) -> tuple[Bins, Lazy]:
+def _finest_bins(engine: Engine, limit: int, finest: Bins) -> tuple[Bins, Lazy]:
     """The bins that there is room for, and their query. One more bit at most doubles the entries."""
     width = len(engine.score_roles)
-    rows, keys = _single_scores(engine, Bins(USUAL_BITS, threshold))
+    rows, keys = _single_scores(engine, finest)
 
     def query(bits: int) -> Lazy:
-        return group_cells(_floored(rows, Bins(bits, threshold)), [*keys, "low"], engine.amounts)
+        return group_cells(_floored(rows, replace(finest, bits=bits)), [*keys, "low"], engine.amounts)
 
     size = height(query(USUAL_BITS))
     spare_bits = max(math.floor(math.log2(most_entries(LEVELS[0], limit, width) / size)), 0)
@@ -103,7 +106,7 @@ def _finest_bins(engine: Engine, limit: int, threshold: float) -> tuple[Bins, La
     while (excess := size / most_entries(min(bits, USUAL_BITS), limit, width)) > 1:
         bits = coarser(bits - math.ceil(math.log2(excess)), limit)
         size = height(query(bits))
-    return Bins(bits, threshold), query(bits)
+    return replace(finest, bits=bits), query(bits)
 
 
 def _single_scores(engine: Engine, bins: Bins) -> tuple[Lazy, list[str]]:
@@ -111,7 +114,8 @@ def _single_scores(engine: Engine, bins: Bins) -> tuple[Lazy, list[str]]:
     models, score_names = by_model(engine.score_roles), names_of(engine.score_roles)
     pattern_numbers, widened = {}, {}
     for role, columns in models.items():
-        edge = bins.edge(np.dtype("f4" if engine.float32_roles.issuperset(columns) else "f8"))
+        is_narrow = engine.float32_roles.issuperset(columns) and role not in bins.conversion.logits
+        edge = bins.edge(np.dtype("f4" if is_narrow else "f8"))
         if len(score_names) > 1:
             pattern_numbers[pattern_role(role).name] = _pattern_number(
                 names_of(columns), edge if len(models) > 1 else None
@@ -122,6 +126,11 @@ def _single_scores(engine: Engine, bins: Bins) -> tuple[Lazy, list[str]]:
             raised = ((score >= edge) & (score < bins.threshold)).fill_null(False)
             widened[name] = nw.when(raised).then(nw.lit(bins.threshold, nw.Float64())).otherwise(score)
     rows = engine.rows.with_columns(nw.col(score_names).cast(nw.Float64).fill_nan(None))
+    for role, columns in models.items():
+        if role in bins.conversion.negated:
+            rows = rows.with_columns(nw.col(names_of(columns)) * -1)
+        elif role in bins.conversion.logits:
+            rows = _softmax(rows, names_of(columns))
     rows = rows.with_columns(**pattern_numbers, **widened)
     keys = [*names_of(engine.label_roles), *pattern_numbers]
     if not pattern_numbers:
@@ -132,6 +141,20 @@ def _single_scores(engine: Engine, bins: Bins) -> tuple[Lazy, list[str]]:
         *keys,
         MARGIN.name,
     ]
+
+
+def _softmax(rows: Lazy, columns: list[str]) -> Lazy:
+    """Probabilities in place of these logits. A lone column is set against a logit of 0."""
+    bounded = {
+        name: nw.when(~nw.col(name).is_null()).then(nw.col(name).clip(-LARGEST_LOGIT, LARGEST_LOGIT))
+        for name in columns
+    }
+    every = columns if len(columns) > 1 else [*columns, "zero"]
+    rows = rows.with_columns(**bounded, zero=nw.lit(0, nw.Float64()))
+    rows = rows.with_columns(top=nw.max_horizontal(every))
+    rows = rows.with_columns(**{name: (nw.col(name) - nw.col("top")).exp() for name in every})
+    rows = rows.with_columns(total=reduce(add, map(nw.col, every)))
+    return rows.with_columns(**{name: nw.col(name) / nw.col("total") for name in columns})
 
 
 def _pattern_number(columns: list[str], edge: float | None) -> nw.Expr:

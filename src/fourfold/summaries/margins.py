@@ -60,7 +60,7 @@ def as_margins(summary: Summary, bins: Bins) -> Summary:
         block = summary.scores[role]
         lacking = np.isnan(block).any(axis=0)
         edge = bins.edge(block.dtype)
-        if role in summary.bfloat16:
+        if role in summary.bfloat16 - bins.conversion.logits:
             edge = min(edge, float(nearest_bfloat16(edge)))
         numbers = _pattern_numbers(block, edge if is_comparison else None) * ~lacking
         columns[pattern_role(role)] = patterns(numbers, names)

@@ -8,8 +8,10 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.inputs.roles import MARGIN
+from fourfold.options import Options
 from fourfold.summaries.bins import LEVELS, Bins, most_entries
 from fourfold.summaries.concatenation import concatenate
+from fourfold.summaries.conversion import Conversion
 from fourfold.summaries.margins import MOST_COLUMNS, as_margins
 from fourfold.summaries.summary import Summary
 from fourfold.wording import listing
@@ -33,18 +35,29 @@ class TooManyScoresError(InputError):
 class SummaryMerger:
     """The total depends on the rows alone, not on how they were split or ordered."""
 
-    threshold: float  # which no bin may straddle
+    bins: Bins  # the finest that the scores may need
     limit: float = math.inf  # on exact scores
     parts: list[Summary] = field(default_factory=list)
     size: int = 0  # of all parts, as `size_of` counts
     _merged_size: int = 0  # of that, how much has been added up
 
+    @classmethod
+    def of(cls, options: Options, models: Sequence[str] | None, limit: float) -> SummaryMerger:
+        conversion = Conversion.of(options, models)
+        return cls(Bins(LEVELS[0], conversion.edge(options.threshold), conversion), limit)
+
     def add(self, part: Summary) -> None:
         """If the part is refused, nothing has changed."""
-        if part.bins is not None and part.bins.threshold != self.threshold:
+        if part.bins is not None and part.bins.conversion != self.bins.conversion:
             raise InputError(
-                f"These scores were put in bins for a threshold of {part.bins.threshold:g}, so `threshold=` "
-                "cannot be changed. Evaluate the rows again."
+                "These scores were put in bins, so `logits=` and `direction=` cannot be changed. Evaluate "
+                "the rows again."
+            )
+        if part.bins is not None and part.bins.threshold != self.bins.threshold:
+            threshold = -part.bins.threshold if part.bins.conversion.negated else part.bins.threshold
+            raise InputError(
+                f"These scores were put in bins for a threshold of {threshold:g}, so `threshold=` cannot be "
+                "changed. Evaluate the rows again."
             )
         if self.parts:
             part = _conformed(part, self.parts[0])
@@ -104,7 +117,9 @@ class SummaryMerger:
         """In the finest bins that there is room for. More rows never make room for finer ones."""
         if exact is not None:
             require_separable(exact.score_columns, exact.weight is not None, self.limit)
-        bins = Bins(min((part.bins.bits for part in binned if part.bins), default=LEVELS[0]), self.threshold)
+        bins = replace(
+            self.bins, bits=min((part.bins.bits for part in binned if part.bins), default=LEVELS[0])
+        )
         total: list[Summary] = []
         for piece in (*binned, *(() if exact is None else _pieces(exact))):
             whole = concatenate([*total, in_bins(piece, bins)]).compacted()
@@ -140,6 +155,8 @@ def require_separable(columns: int, weighted: bool, limit: float) -> None:
 def in_bins(summary: Summary, bins: Bins) -> Summary:
     if summary.bins == bins:
         return summary
+    if summary.bins is None:
+        summary = replace(summary, scores=bins.conversion.for_bins(summary.scores))
     if summary.score_columns > 1 and MARGIN not in summary.codes:
         return as_margins(summary, bins)
     return replace(

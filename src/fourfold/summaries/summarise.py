@@ -16,7 +16,7 @@ from fourfold.inputs.roles import COUNT, UNIT, WEIGHT, Role, by_model
 from fourfold.inputs.rows import Rows, title
 from fourfold.inputs.source import OpenRows
 from fourfold.options import Options
-from fourfold.summaries.bins import edge_for
+from fourfold.summaries.bins import Bins
 from fourfold.summaries.merging import SummaryMerger, TooManyScoresError
 from fourfold.summaries.summary import Summary
 
@@ -30,14 +30,14 @@ _MOST_FROM_WIDE_FILES = 100_000_000  # bins lose more with several columns, so t
 MOST_FROM_ENGINES = 10_000_000
 
 
-def summarise(rows: OpenRows, options: Options) -> Summary:
+def summarise(rows: OpenRows, options: Options, models: list[str] | None = None) -> Summary:
     first = rows.parts[0]
     if len(rows.parts) == 1 and isinstance(first, Rows) and options.max_scores is None:
         summary = summarise_rows(first, rows.request)
     else:
-        merger = SummaryMerger(edge_for(options.threshold), _most_exact(first, options))
+        merger = SummaryMerger.of(options, models, _most_exact(first, options))
         for part in rows.parts:
-            for piece in _pieces(part, rows, options):
+            for piece in _pieces(part, rows, options, merger.bins):
                 _add(piece, merger, rows)
         summary = merger.total()
     if summary.weight is not None and 0 < summary.weight.max(initial=0) < amounts.LIGHTEST:
@@ -87,11 +87,11 @@ def _add(piece: Summary, merger: SummaryMerger, rows: OpenRows) -> None:
 
 
 def _most_exact(part: Rows | Table | Engine, options: Options) -> int:
-    columns = sum(role.kind == "score" for role in part.columns)
+    columns = sum(role.holds_scores for role in part.columns)
     return options.max_scores or min(MOST_FROM_FILES * max(columns, 1), _MOST_FROM_WIDE_FILES)
 
 
-def _pieces(part: Rows | Table | Engine, rows: OpenRows, options: Options) -> Iterator[Summary]:
+def _pieces(part: Rows | Table | Engine, rows: OpenRows, options: Options, bins: Bins) -> Iterator[Summary]:
     if isinstance(part, Rows):
         yield summarise_rows(part, rows.request)
         return
@@ -102,7 +102,7 @@ def _pieces(part: Rows | Table | Engine, rows: OpenRows, options: Options) -> It
 
     if isinstance(part, Engine):
         limit = options.max_scores or MOST_FROM_ENGINES
-        yield summarise_in_engine(part, rows, limit, edge_for(options.threshold))
+        yield summarise_in_engine(part, rows, limit, bins)
     elif part.score_roles:
         for batch in row_batches(part, _most_exact(part, options), rows.reject_score):
             yield summarise_rows(batch, rows.request)

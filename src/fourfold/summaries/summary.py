@@ -11,7 +11,7 @@ import numpy as np
 from fourfold.arrays import Array, Floats, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
-from fourfold.inputs.roles import ACTUAL, MARGIN, UNSCORED, WEIGHT, Role
+from fourfold.inputs.roles import ACTUAL, MARGIN, WEIGHT, Role
 from fourfold.inputs.threads import map_large
 from fourfold.summaries.bins import Bins
 from fourfold.summaries.keys import Amounts, Expand, sum_cells
@@ -130,6 +130,12 @@ class Summary:
         """The least and the greatest score of each model; NaN if one is missing."""
         return {role: score_range(block) for role, block in self.scores.items()}
 
+    def known_range(self, role: Role) -> tuple[float, float]:
+        """The same, of the scores that are there."""
+        low, high = self.score_ranges[role]
+        block = self.scores[role]
+        return score_range(block[:, ~np.isnan(block).any(axis=0)]) if math.isnan(low) else (low, high)
+
     def unscored(self, role: Role | None = None) -> Mask | None:
         """The entries that lack a score of this model, or of any. None if there are none."""
         gaps: list[Any] = []
@@ -200,8 +206,9 @@ class Summary:
             return self
         once = self.each_row_once()
         columns = {role: once.column(role) for role in once.codes if not role.is_from_binning}
-        if mark_unscored and (unscored := once.unscored()) is not None:
-            columns[UNSCORED] = Coded((False, True), unscored.view(np.uint8))
+        for role in self.score_classes if mark_unscored else ():
+            if (unscored := once.unscored(role)) is not None:
+                columns[Role("unscored", role.model)] = Coded((False, True), unscored.view(np.uint8))
         return Summary.counted(columns, once.amounts)
 
     def compacted(self) -> Summary:

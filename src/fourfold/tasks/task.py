@@ -1,6 +1,8 @@
 """What a task declares. As it stands here, it is the plain one: rows that have one class each."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from fourfold.analysis.notes import notes_on
 from fourfold.analysis.pairing import Pairing
@@ -8,12 +10,14 @@ from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.prepare import prepare
 from fourfold.analysis.recipe import Recipe
 from fourfold.analysis.record import Analysis
+from fourfold.errors import InputError
 from fourfold.inference.question import Method, Question
 from fourfold.inputs.request import Request
 from fourfold.inputs.source import Data, OpenRows
 from fourfold.metrics.catalogue import find_metric
-from fourfold.options import Options
+from fourfold.options import SAVED, Options
 
+_MOST_REFUSALS = 5
 _WITH_POSITIVE = ("recall", "specificity", "precision", "npv", "f1", "accuracy", "balanced_accuracy", "mcc")
 _WITHOUT_POSITIVE = ("accuracy", "balanced_accuracy", "precision", "f1", "mcc", "kappa")
 _OF_SCORES = ("roc_auc", "average_precision", "brier")
@@ -47,7 +51,10 @@ class Task:
 
     def analyse(self, recipe: Recipe, rows: OpenRows | None = None) -> Analysis:
         """Everything that a result holds. With the `rows` still open, a refusal can point at one."""
-        analysis = self.prepare(recipe, rows)
+        try:
+            analysis = self.prepare(recipe, rows)
+        except InputError as refusal:
+            raise InputError.of_all([*self._refusals(refusal, recipe, rows)]) from None
         for predictions in analysis.predictions.values():
             predictions.has_true_negatives = self.has_true_negatives
         if recipe.collapses:
@@ -56,14 +63,38 @@ class Task:
                 analysis = analysis.collapsed(**step)
         return analysis
 
+    def _refusals(self, refusal: InputError, recipe: Recipe, rows: OpenRows | None) -> Iterator[InputError]:
+        """This one, and those that its remedy would meet next. Only the rules run again, on the summary."""
+        tried: list[dict[str, Any]] = []
+        while refusal.remedy not in tried:
+            yield refusal
+            tried.append(refusal.remedy)
+            if (
+                not refusal.remedy
+                or not refusal.remedy.keys() <= SAVED.keys()
+                or len(tried) == _MOST_REFUSALS
+            ):
+                return
+            try:
+                recipe = replace(recipe, options=recipe.options.replace(**refusal.remedy))
+                self.prepare(recipe, rows)
+            except InputError as following:
+                refusal = following
+            if not refusal.remedy:  # which may come of the guess, and not of the data
+                return
+
     def leading_questions(self, predictions: Predictions) -> list[Question]:
         """The headline, or else the usual metrics for this data, with the user's own objective first."""
         questions = predictions.questions
         if self.headline:
             return [questions.in_text(text)[0] for text in self.headline]
         names = ["cost", *(_WITHOUT_POSITIVE if predictions.classes.positive is None else _WITH_POSITIVE)]
+        if predictions.abstained:
+            names.insert(0, "answer_rate")
         if predictions.invalid_answers:
             names.append("invalid_rate")
         names += _OF_SCORES_ALONE if predictions.decision is None else _OF_SCORES
+        if predictions.scores is not None and predictions.scores.role.kind == "confidence":
+            names.append("calibration_error")
         applying = filter(questions.applies, map(find_metric, names))
         return [questions.one(metric, None, questions.average_for(metric), {}) for metric in applying]

@@ -24,7 +24,7 @@ from fourfold.views.numbers import (
     visible,
 )
 from fourfold.views.view import View
-from fourfold.wording import quote
+from fourfold.wording import listing, quote
 
 _MOST_CHANGES = 5
 _MOST_LISTED = 8
@@ -55,6 +55,11 @@ def comparison_notes(comparison: Comparison) -> list[str]:
         notes.append(
             f"Figures are means over the {folds:,} held-out sets, with the corrected resampled t test."
         )
+    if any(each.traits.abstentions for each in comparison.values()):
+        notes.append(
+            "Each model is judged on the rows that it answered, which may be the easy ones. In what was "
+            "fixed and broken, an abstention is wrong."
+        )
     if len(comparison) > 2:
         notes.append(f"The p-values are adjusted by Holm's method for {len(comparison.rivals)} comparisons.")
     return notes
@@ -66,6 +71,8 @@ def shown_differences(comparison: Comparison, view: View) -> list[list[Differenc
     names = shared if view.everything else []
     if "invalid_rate" in shared and any(each.traits.invalid_answers for each in comparison.values()):
         names = [*names, "invalid_rate"]
+    if any(each.traits.abstentions for each in comparison.values()):
+        names = [*names, "answer_rate"]
     objective, *others = (
         first.metric(name, average=first.average_for(name)) for name in (comparison.objective, *names)
     )
@@ -76,14 +83,21 @@ def shown_differences(comparison: Comparison, view: View) -> list[list[Differenc
 
 
 def heading(comparison: Comparison) -> str:
-    cuts = [
-        f"{threshold_text(r.threshold)} for {quote(n)}"
-        for n, r in comparison.items()
-        if r.threshold is not None
+    lines = [
+        facts(comparison[comparison.baseline], comparison.rows),
+        f"Baseline: {quote(comparison.baseline)}.",
     ]
-    lines = [facts(comparison[comparison.baseline]), f"Baseline: {quote(comparison.baseline)}."]
-    if cuts:
-        lines.append(f"Positive from a score of {', '.join(cuts)}.")
+    for direction, words in ("higher", "from"), ("lower", "up to"):
+        cuts = [
+            f"{threshold_text(result.threshold, direction)} for {quote(name)}"
+            for name, result in comparison.items()
+            if result.threshold is not None and result.direction == direction
+        ]
+        lines += [f"Positive {words} a score of {', '.join(cuts)}."] if cuts else []
+    if lower := [
+        name for name, each in comparison.items() if each.direction == "lower" and each.threshold is None
+    ]:
+        lines.append(f"A lower score is more positive for {listing(lower)}.")
     return "\n".join(lines)
 
 

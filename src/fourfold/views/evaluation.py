@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from fourfold.analysis.record import RowCount
 from fourfold.inference.significance import TESTS
 from fourfold.metrics.averages import AVERAGES
 from fourfold.results.estimate import Estimate
@@ -18,7 +19,7 @@ from fourfold.views.numbers import (
     level_text,
     p_value_text,
     percent,
-    threshold_text,
+    positive_scores,
     title,
     visible,
     with_interval,
@@ -43,7 +44,8 @@ def evaluation_blocks(result: Evaluation, view: View) -> list[Block]:
         blocks.append(estimates_table(result, estimates))
     if result.traits.strata and result.has_matrix:
         blocks.append(population_table(result))
-    blocks.append(Paragraph(str(result.verdict), "bold"))
+    if verdict := result.verdict:
+        blocks.append(Paragraph(str(verdict), "bold"))
     if view.curve is not None:
         blocks.append(_curve_table(result, view.curve))
     return blocks + closing_blocks(result, estimates, view)
@@ -67,14 +69,16 @@ def heading(result: Evaluation) -> str:
     return "\n".join(filter(None, lines))
 
 
-def facts(result: Evaluation) -> str:
-    facts = [f"{counted(result.rows.read, 'row')} read, {result.rows.used:,} used"]
+def facts(result: Evaluation, rows: RowCount | None = None) -> str:
+    """A comparison has its own `rows`, since each model may answer others."""
+    read, used = rows or result.rows
+    facts = [f"{counted(read, 'row')} read, {used:,} used"]
     facts = facts if result.rows.read else ["The number of rows is unknown"]
     if result.positive is not None:
         facts.append(f"Positive class: {quote(result.positive)}")
     classes = len(result.traits.classes.proper)
     if result.positive is None or classes > 2:
-        has_one_class = result.has_matrix or result.has_scores
+        has_one_class = result.has_matrix or result.has_scores or result.traits.abstentions
         facts.append(counted(classes, "class", "classes") if has_one_class else counted(classes, "label"))
     if result.traits.folds and result.traits.scheme is None:
         facts.append(counted(result.traits.folds, "fold"))
@@ -99,9 +103,10 @@ def columns_line(result: Evaluation) -> str:
 
 def _threshold_line(result: Evaluation) -> str:
     if result.threshold is None:
-        return ""
-    line = f"Positive from a score of {threshold_text(result.threshold)}"
-    line = "No score counts as positive" if result.threshold == math.inf else line
+        return "A lower score is more positive." if result.direction == "lower" else ""
+    line = f"Positive {positive_scores(result.threshold, result.direction)}"
+    if result.threshold == (-math.inf if result.direction == "lower" else math.inf):
+        line = "No score counts as positive"
     if result.threshold_range is None:
         return line + "."
     low, high = result.threshold_range
@@ -177,7 +182,9 @@ def estimates_table(
         level_text(result.level): [figures(e)[1] for e in estimates],
     }
     if result.same_data is not None:
-        columns["Same data"] = [_on_same_data(result.same_data, e) for e in estimates]
+        columns["Same data"] = [_value_in(result.same_data, e) for e in estimates]
+    if result.abstentions_as_wrong is not None and result.traits.abstentions:
+        columns["Abstentions wrong"] = [_value_in(result.abstentions_as_wrong, e) for e in estimates]
     if result.traits.folds and result.traits.scheme is None:
         columns["Folds: mean (SD)"] = [over_folds_text(result, e) for e in estimates]
     basis = ""
@@ -205,10 +212,11 @@ def _basis(result: Evaluation, estimate: Estimate) -> str:
     return "/".join(map(amount, estimate.counts or ()))
 
 
-def _on_same_data(same_data: Evaluation, estimate: Estimate) -> str:
-    if estimate.metric.needs_scores:
+def _value_in(other: Evaluation, estimate: Estimate) -> str:
+    """The same metric of other answers to these rows."""
+    if not estimate.metric.varies_with_threshold:
         return ""
-    return figures(same_data.metric(estimate.metric, **estimate.arguments), interval=False)[0]
+    return figures(other.metric(estimate.metric, **estimate.arguments), interval=False)[0]
 
 
 def _everything(result: Evaluation) -> list[Block]:

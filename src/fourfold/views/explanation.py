@@ -233,6 +233,7 @@ def _declared(metric: Metric) -> dict[str, str]:
         "ranking": "scores, in `score=`.",
         "labels": "",
         "validity": "",
+        "abstentions": "`abstain=`.",
         "label_sets": "rows with several labels, in `ff.multilabel`.",
     }
     options = [

@@ -15,6 +15,7 @@ from fourfold.wording import counted, listing, quote
 MOST_GROUPS = 15
 _MOST_STANDOUTS = 5
 RATE_TITLES = {
+    "answer_rate": "Answered",
     "recall": "Recall",
     "fpr": "False positive rate",
     "detection_prevalence": "Selection rate",

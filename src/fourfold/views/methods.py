@@ -14,10 +14,17 @@ from fourfold.views.numbers import amount, percent, threshold_text, title
 from fourfold.views.validation import scheme_line
 from fourfold.wording import counted, listing, quote
 
+_CAUSES = {
+    "ignored": "an actual value that was to be ignored",
+    "no truth": "lacking an actual class",
+    "no answer": "lacking a prediction",
+}
+
 
 def methods_paragraph(result: Evaluation, estimates: Iterable[Estimate]) -> str:
     sentences = [
         *_data_sentences(result, "The classifier was"),
+        _abstentions_sentence({"": result}),
         _answers_sentence({"": result}),
         _decision_sentence(result),
         scheme_line(result),
@@ -37,6 +44,7 @@ def comparison_paragraph(comparison: Comparison, differences: Iterable[Estimate]
     ]
     sentences = [
         *_data_sentences(first, f"Each of {len(comparison):,} classifiers was"),
+        _abstentions_sentence(comparison),
         _answers_sentence(comparison),
         f"The baseline, {quote(comparison.baseline)}, was compared with {listing(comparison.rivals)} on the "
         "same observations.",
@@ -51,7 +59,7 @@ def comparison_paragraph(comparison: Comparison, differences: Iterable[Estimate]
 
 
 def _data_sentences(result: Evaluation, subject: str) -> list[str]:
-    traits, used = result.traits, result.rows.used
+    traits, used = result.traits, result.analysis.rows.used
     rows = counted(used, "observation") if traits.has_row_count else "a table of unknown size"
     positive = "" if result.positive is None else f", with {quote(result.positive)} as the positive class"
     classes = f"in {counted(len(traits.classes.proper), 'class', 'classes')}"
@@ -60,6 +68,9 @@ def _data_sentences(result: Evaluation, subject: str) -> list[str]:
     sentences = [f"{subject} evaluated on {rows} {classes}{positive}."]
     if traits.has_row_count:
         sentences += [_exclusions_sentence(result), *_sampling_sentences(result)]
+    if traits.classes.background:
+        background = listing([result.labels[position] for position in sorted(traits.classes.background)])
+        sentences.append(f"Averages over classes left out {background}.")
     if result.prevalence:
         share = "given" if result.positive is None else percent(result.prevalence[result.positive])
         sentences.append(
@@ -69,13 +80,24 @@ def _data_sentences(result: Evaluation, subject: str) -> list[str]:
 
 
 def _exclusions_sentence(result: Evaluation) -> str:
-    (read, used), encoding = result.rows, result.analysis.encoding
+    (read, used), encoding = result.analysis.rows, result.analysis.encoding
     if read == used:
         return "No observation was excluded."
-    without_truth = read - used if encoding is None else encoding.without_truth
-    causes = {"an actual class": without_truth, "a prediction": read - used - without_truth}
-    parts = [f"{rows:,} for lacking {lacking}" for lacking, rows in causes.items() if rows]
+    causes = {"no truth": read - used} if encoding is None else encoding.exclusions
+    parts = [f"{causes[cause]:,} for {words}" for cause, words in _CAUSES.items() if causes.get(cause)]
     return f"Of {read:,} observations, {counted(read - used, 'was', 'were')} excluded: {' and '.join(parts)}."
+
+
+def _abstentions_sentence(models: Mapping[str, Evaluation]) -> str:
+    """A lone model has no name."""
+    counts = [
+        f"{each.traits.abstentions:,}" + (f" for {quote(name)}" if name else "")
+        for name, each in models.items()
+        if each.traits.abstentions
+    ]
+    if not counts:
+        return ""
+    return f"Abstentions ({', '.join(counts)}) were left out of every metric but the share answered."
 
 
 def _answers_sentence(models: Mapping[str, Evaluation]) -> str:
@@ -141,11 +163,13 @@ def _groups_sentence(result: Evaluation) -> str:
 
 
 def _decision_sentence(result: Evaluation) -> str:
+    is_lower = result.direction == "lower"
     if result.traits.answers_with_top_class:
-        return "The class with the highest score was taken as the prediction."
+        return f"The class with the {'lowest' if is_lower else 'highest'} score was taken as the prediction."
     if result.threshold is None:
-        return ""
-    sentence = f"Scores of at least {threshold_text(result.threshold)} were called positive."
+        return "A lower score counted as more positive." if is_lower else ""
+    limit = f"at {'most' if is_lower else 'least'} {threshold_text(result.threshold, result.direction)}"
+    sentence = f"Scores of {limit} were called positive."
     if result.threshold_goal is None:
         return sentence
     return (
@@ -165,7 +189,7 @@ def _of_each_class(result: Evaluation) -> dict[str, Estimate]:
     if result.positive is not None and len(traits.classes.proper) == 2:
         return {}
     names = {} if traits.outcomes is None else {"Recall": "recall", "Precision": "precision", "F1": "f1"}
-    if len(traits.scored_classes) > 2:
+    if len(traits.scored_classes) > 2 and not traits.not_ranked:
         names["ROC AUC"] = "roc_auc"
     if traits.strata and result.has_matrix and not result.prevalence:
         names["Size in the population"] = "prevalence"

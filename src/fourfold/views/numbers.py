@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from decimal import ROUND_FLOOR, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import TYPE_CHECKING, Any
 
 from fourfold.wording import quote
@@ -82,9 +82,15 @@ def bracketed(value: str, interval: str) -> str:
     return f"{value} ({interval})" if interval else value
 
 
-def threshold_text(threshold: float) -> str:
-    """Rounded down if it is long, so that the score at it stays positive when it is typed in again."""
-    return f"{float(Context(8, ROUND_FLOOR).create_decimal(repr(float(threshold)))):.8g}"
+def threshold_text(threshold: float, direction: str) -> str:
+    """If it is long, rounded so that the score at it stays positive when it is typed in again."""
+    rounding = ROUND_CEILING if direction == "lower" else ROUND_FLOOR
+    return f"{float(Context(8, rounding).create_decimal(repr(float(threshold)))):.8g}"
+
+
+def positive_scores(threshold: float, direction: str) -> str:
+    """As in "from a score of 0.5"."""
+    return f"{'up to' if direction == 'lower' else 'from'} a score of {threshold_text(threshold, direction)}"
 
 
 def title(estimate: Estimate, positive: Any = None, short: bool = False) -> str:

@@ -90,6 +90,7 @@ def document(result: Evaluation, extra: Sequence[Estimate] = ()) -> dict[str, An
         "labels": [strict(label) for label in result.labels],
         "positive": strict(result.positive),
         "threshold": strict(result.threshold),
+        "direction": result.direction,
         "threshold_range": result.threshold_range and [*map(strict, result.threshold_range)],
         "level": result.level,
         "prevalence": result.prevalence and list(result.prevalence.values()),
@@ -104,8 +105,15 @@ def document(result: Evaluation, extra: Sequence[Estimate] = ()) -> dict[str, An
         "notes": result.notes,
         **group_records(result, extra),
         **_design_records(result, extra),
+        **_abstention_records(result),
         **({} if scheme is None else {"validation": dict(vars(scheme))}),
     }
+
+
+def _abstention_records(result: Evaluation) -> dict[str, Any]:
+    if (as_wrong := result.abstentions_as_wrong) is None:
+        return {}
+    return {"abstentions": result.traits.abstentions, "abstentions_as_wrong": metric_records(as_wrong, ())}
 
 
 def metric_records(result: Evaluation, extra: Sequence[Estimate]) -> Iterator[dict[str, Any]]:

@@ -16,9 +16,18 @@ def verdict_text(verdict: Verdict) -> str:
     if behaviour is None:
         if math.isnan(verdict.value):
             return "These rows cannot show whether the scores rank the classes better than guessing."
-        pairs = f"A positive row scores above a negative one in {_share(verdict.value)} of such pairs."
+        if verdict.runs_backwards:
+            return _on_backward_scores(verdict.direction)
+        side = "below" if verdict.direction == "lower" else "above"
+        pairs = f"A positive row scores {side} a negative one in {_share(verdict.value)} of such pairs."
         return f"{pairs} {_judgement(verdict, 'guessing (50%)')}"
-    sentences = [*_what_it_does(behaviour), _against_baseline(verdict, behaviour)]
+    sentences = _what_it_does(behaviour)
+    if verdict.answer_rate < 1:
+        sentences.insert(0, f"This is about the {_share(verdict.answer_rate)} of rows that were answered.")
+    if not (verdict.runs_backwards and verdict.outcome == "no better"):
+        sentences.append(_against_baseline(verdict, behaviour))
+    if verdict.runs_backwards:
+        return " ".join([*sentences, _on_backward_scores(verdict.direction)])
     if behaviour.accuracy_misleads:
         label, share = behaviour.commonest
         sentences.append(
@@ -26,6 +35,14 @@ def verdict_text(verdict: Verdict) -> str:
             f"against the model's {_share(behaviour.accuracy)}."
         )
     return " ".join(sentences)
+
+
+def _on_backward_scores(direction: str) -> str:
+    other = "higher" if direction == "lower" else "lower"
+    return (
+        f"The scores run backwards: positive rows clearly score {other} than the rest. If that is as it "
+        f'should be, set `direction="{other}"`. Otherwise check `positive=`.'
+    )
 
 
 def _what_it_does(behaviour: Behaviour) -> list[str]:

@@ -1,7 +1,5 @@
 """From what was typed or uploaded to a report, through the functions that Python users call."""
 
-import csv
-import io
 import os
 import re
 from collections import Counter
@@ -15,6 +13,8 @@ from fourfold.errors import InputError
 from fourfold.inputs.files import Files
 from fourfold.inputs.names import usual_columns
 from fourfold.inputs.roles import ACTUAL, PREDICTED, SCORE
+from fourfold.options import DECLARED
+from fourfold.options.text import typed
 from fourfold.views.reports import report_of
 from fourfold.views.view import View
 from fourfold.web.form import FIELDS, FieldError, Form
@@ -78,7 +78,7 @@ def columns_of(form: Form, upload: Path) -> dict[str, Any]:
 
 def with_name(error: InputError, upload: Path, name: str) -> InputError:
     """A message that speaks of the user's file, and not of its temporary copy."""
-    message = str(error)
+    message = error.message
     for path in str(upload), os.path.realpath(upload):
         message = message.replace(quote(path), quote(name))
     error.args = (message,)
@@ -86,15 +86,9 @@ def with_name(error: InputError, upload: Path, name: str) -> InputError:
 
 
 def _command(start: list[str], options: Mapping[str, Any]) -> list[str]:
-    flags = [f"--{name}={_spelled(value)}" for name, value in options.items() if value is not None]
+    flags = [
+        "=".join(DECLARED[name].words(name, value)) if name in DECLARED else f"--{name}={typed(value)}"
+        for name, value in options.items()
+        if value is not None
+    ]
     return ["fourfold", *start, *flags, "-o", "report.html"]
-
-
-def _spelled(value: Any) -> str:
-    if isinstance(value, dict):
-        return ",".join(f"{name}={_spelled(each)}" for name, each in value.items())
-    if isinstance(value, list):
-        line = io.StringIO()
-        csv.writer(line, lineterminator="").writerow(value)
-        return line.getvalue()
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

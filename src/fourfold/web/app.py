@@ -20,7 +20,7 @@ from fourfold.errors import InputError
 from fourfold.options import DECLARED
 from fourfold.views.html import document
 from fourfold.web import answers
-from fourfold.web.form import FIELDS, LABELS, Form, mistake
+from fourfold.web.form import CHOICES, FIELDS, LABELS, Form, mistake
 from fourfold.web.guard import Guard
 
 MEGABYTE = 1_000_000
@@ -100,6 +100,7 @@ def _front_page(megabytes: int) -> str:
         policy=document.policy(script, connect="'self'"),
         labels=LABELS,
         declared=DECLARED,
+        choices=CHOICES,
         fields=FIELDS,
         most_classes=answers.MOST_TYPED_CLASSES,
         megabytes=megabytes,

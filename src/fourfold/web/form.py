@@ -11,7 +11,8 @@ from starlette.datastructures import QueryParams
 import fourfold
 from fourfold.errors import InputError
 from fourfold.options import DECLARED
-from fourfold.options.declaration import CLASSES, COLUMNS, READING, STATISTICS
+from fourfold.options.declaration import CLASSES, COLUMNS, MEANING, READING, SAMPLING, STATISTICS
+from fourfold.options.text import classes_or_codes
 from fourfold.wording import quote
 
 # What the page calls each field, by the Python option that it stands for.
@@ -23,6 +24,11 @@ LABELS = {name: option.title for name, option in DECLARED.items() if option.titl
     "show": "Columns to embed",
     "rows": "Each row is",
     "cost_fp": "Cost of a false alarm",
+}
+# How the page words the values that a message may tell the user to set.
+CHOICES = {name: option.choices for name, option in DECLARED.items() if option.choices} | {
+    "cluster": {"False": "Rows are unrelated"},
+    "count": {"False": "One row each"},
 }
 _OPTION = re.compile(r'`([a-z_]+)=(?:"?([^`"]+)"?)?`')
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
@@ -43,8 +49,8 @@ def fields_of(entrance: Callable[..., Any], *sections: str) -> list[str]:
 FIELDS = {
     "counts": fields_of(fourfold.from_counts, STATISTICS),
     "table": [*fields_of(fourfold.from_matrix, STATISTICS), "positive"],
-    "printout": fields_of(fourfold.parse, STATISTICS, CLASSES),
-    "file": fields_of(fourfold.evaluate, STATISTICS, COLUMNS, CLASSES, READING),
+    "printout": fields_of(fourfold.parse, STATISTICS, CLASSES, MEANING),
+    "file": fields_of(fourfold.evaluate, STATISTICS, COLUMNS, CLASSES, MEANING, SAMPLING, READING),
 }
 
 
@@ -56,14 +62,15 @@ class FieldError(InputError):
 
 def mistake(error: InputError) -> dict[str, str | None]:
     """The field that the message is about, if any, and the message with fields in place of options."""
-    named = [option for option, _ in _OPTION.findall(str(error)) if option in LABELS]
+    named = [option for option, _ in _OPTION.findall(error.message) if option in LABELS]
 
     def as_field(found: re.Match[str]) -> str:
         label = f"\u201c{LABELS.get(found[1], found[1])}\u201d"
-        return f"{label} to \u201c{found[2]}\u201d" if found[2] else label
+        value = CHOICES.get(found[1], {}).get(found[2], found[2])
+        return f"{label} to \u201c{value}\u201d" if value else label
 
     field = error.field if isinstance(error, FieldError) else next(iter(named), None)
-    return {"field": field, "message": _OPTION.sub(as_field, str(error))}
+    return {"field": field, "message": _OPTION.sub(as_field, error.message)}
 
 
 class Form:
@@ -87,8 +94,10 @@ class Form:
         if name == "cost":
             return self._costs()
         text, from_text = self.text(name), DECLARED[name].from_text
-        if text is not None and name == "labels":  # one to a line, since a name may hold a comma
-            return [line.strip() for line in text.splitlines() if line.strip()]
+        if (
+            text is not None and name == "labels"
+        ):  # one to a line, since a name may hold a comma; never a file
+            return classes_or_codes([line.strip() for line in text.splitlines() if line.strip()])
         return text if text is None or from_text is None else from_text(name, text)
 
     def number(self, name: str) -> float | None:

@@ -458,3 +458,13 @@ def test_long_lines_are_refused_quickly(piece):
     with pytest.raises(ff.InputError):
         read_printout(f"a | 1 {piece * 20_000}x\n" * 2)
     assert time.process_time() - start < 5
+
+
+def test_a_heading_that_ran_into_a_columns_name_is_refused():
+    with pytest.raises(ff.InputError, match="other words"):
+        ff.parse("       True  False Predicted\nTrue     50      3\nFalse     4     40\n", rows="actual")
+
+
+def test_named_counts_take_the_names_of_their_classes_and_either_orientation():
+    result = ff.parse("TP=9, FP=4, FN=1, TN=30", rows="predicted", labels=["well", "ill"], positive="ill")
+    assert (result.positive, result["recall"].counts) == ("ill", (9, 10))

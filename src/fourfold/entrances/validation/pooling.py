@@ -93,7 +93,15 @@ class Pool:
             if self._are_probabilities
             else _NOT_PROBABILITIES
         )
-        return Scores(entries, SCORE, self.columns, len(classes.labels), classes.positive, reason)
+        return Scores(
+            entries,
+            SCORE,
+            self.columns,
+            len(classes.labels),
+            classes.positive,
+            reason,
+            background=classes.background,
+        )
 
 
 def joined(parts: Sequence[Summary]) -> Summary:

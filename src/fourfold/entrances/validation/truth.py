@@ -46,7 +46,8 @@ class Truth:
         if not len(rows):
             raise InputError("There is nothing to validate: y has no rows.")
         opened = OpenRows([rows], Request(given))
-        found = classify(summarise_rows(rows, opened.request), options, opened.source(), opened.first_row)
+        source = opened.source()._replace(doubts="pass")  # the estimator will learn whatever y holds
+        found = classify(summarise_rows(rows, opened.request), options, source, opened.first_row)
         entries, is_kept = found.apply_with_mask(Summary.of_columns(rows.labels))
         if options.labels is None and (fraction := next(filter(is_fractional, found.classes.keys), None)):
             raise InputError(

@@ -41,6 +41,8 @@ def validate(
     cluster: Any = None,
     labels: Any = None,
     positive: Any = None,
+    background: Any = None,
+    ignore: Any = None,
     cost: Any = None,
     prevalence: Any = None,
     case: str | None = None,
@@ -74,7 +76,7 @@ def validate(
     options = Options.among(locals(), resamples=None)  # here those are fits, and not draws for intervals
     _check_scheme(method, resamples, folds, n_jobs)
     fitting.require_estimator(estimator)
-    truth = Truth.of(y, cluster, options)
+    truth = Truth.of(y, None if cluster is False else cluster, options)
     _require_aligned(X, y, truth.read)
     # A bad `cost=` or `prevalence=` must not wait for the fits.
     _predictions(truth, Summary({ACTUAL: truth.actual}), None, options)

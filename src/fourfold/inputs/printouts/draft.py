@@ -214,6 +214,7 @@ class Draft:
             return
         if (names := axes.numbered_names(rows)) and set(rows).isdisjoint(columns):
             rows, columns = ([names.get(label, label) for label in axis] for axis in (rows, columns))
+        _refuse_stray_words(rows, columns)
         _require_distinct(rows, "row")
         _require_distinct(columns, "column")
         for part, short, long in (("row", rows, columns), ("column", columns, rows)):
@@ -245,3 +246,15 @@ def _require_distinct(labels: list[str], kind: str) -> None:
     label, uses = Counter(labels).most_common(1)[0]
     if uses > 1:
         raise InputError(f"{uses:,} {kind}s of the matrix are named {quote(label)}. {ROWS_OF_DATA}")
+
+
+def _refuse_stray_words(rows: list[str], columns: list[str]) -> None:
+    """A heading on the line of the columns' names runs into one of them, which then matches no row."""
+    unmatched = set(rows) - set(columns)
+    for column in (columns[at] for at in (0, -1) if columns[at] not in rows):
+        for row in unmatched:
+            if column.startswith(f"{row} ") or column.endswith(f" {row}"):
+                raise InputError(
+                    f"The column {quote(column)} has no row, and the row {quote(row)} has no column. If they "
+                    "are one class, take the other words out of the header."
+                )

@@ -23,6 +23,8 @@ from fourfold.tasks.multilabel.rules import classify_label_lists
 from fourfold.tasks.task import Task
 from fourfold.wording import counted, listing
 
+_FOR_ONE_LABEL = ("positive", "cost", "prevalence", "sizes", "background", "ignore", "abstain")
+
 
 class MultilabelTask(Task):
     name = "multilabel"
@@ -43,12 +45,8 @@ class MultilabelTask(Task):
 
     def prepare(self, recipe: Recipe, rows: OpenRows | None) -> Analysis:
         source, options = recipe.source, recipe.options
-        if any(
-            each is not None for each in (options.positive, options.cost, options.prevalence, options.sizes)
-        ):
-            raise InputError(
-                "`positive=`, `cost=`, `prevalence=` and `sizes=` do not apply to several labels in a row."
-            )
+        if given := [f"`{name}=`" for name in _FOR_ONE_LABEL if getattr(options, name) is not None]:
+            raise InputError(f"These options do not apply to several labels in a row: {', '.join(given)}.")
         encoding, each_row, outcomes = classify_label_lists(recipe.summary, options, source)
         predictions = LabelSetPredictions(
             encoding.classes, each_row, None, options.seed, grouping=encoding.groups, label_outcomes=outcomes

@@ -14,6 +14,7 @@ from fourfold.inputs.coded import BLOCK, Coded
 from fourfold.inputs.roles import ID
 from fourfold.inputs.rows import as_frame
 from fourfold.inputs.vectors import as_labels, row_at
+from fourfold.spelling import key_of
 from fourfold.wording import quote
 
 _LISTS = (list, tuple, Set, np.ndarray, range)
@@ -27,6 +28,7 @@ class LabelLists:
     lengths: Ints
     missing: Mask | None = None  # the rows that have no list at all, not even an empty one
     is_matrix: bool = False
+    are_sets: bool = False  # which hold labels, whatever those look like
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -40,15 +42,24 @@ class LabelLists:
         shift = (self.lengths.cumsum() - self.lengths)[rows] - (lengths.cumsum() - lengths)
         items = Coded(self.items.values, self.items.codes[np.arange(lengths.sum()) + shift.repeat(lengths)])
         return LabelLists(
-            items, lengths, None if self.missing is None else self.missing[rows], self.is_matrix
+            items,
+            lengths,
+            None if self.missing is None else self.missing[rows],
+            self.is_matrix,
+            self.are_sets,
         )
 
+    def repeats_a_label(self) -> bool:
+        keys = np.arange(len(self)).repeat(self.lengths) * len(self.items.values) + self.items.codes
+        keys.sort()
+        return bool((keys[1:] == keys[:-1]).any())
+
     def flag_width(self) -> int:
-        """If every list is as long as the others and holds only 0 and 1, as a matrix's rows do, how long."""
+        """If every list is as long as the others and holds only flags, as a matrix's rows do, how long."""
         lengths = self.lengths if self.missing is None else self.lengths[~self.missing]
-        if self.is_matrix or not len(lengths) or lengths.min() < max(int(lengths.max()), 2):
+        if self.is_matrix or self.are_sets or not len(lengths) or lengths.min() < max(int(lengths.max()), 2):
             return 0
-        return int(lengths[0]) if all(flag(value) >= 0 for value in self.items.used().values) else 0
+        return int(lengths[0]) if min(flags_of(self.items.used().values)) >= 0 else 0
 
     def as_matrix(self) -> LabelLists:
         flags = np.array([flag(value) == 1 for value in self.items.values])[self.items.codes]
@@ -63,6 +74,12 @@ def flag(value: Any) -> int:
     return {"0": 0, "0.0": 0, "0.": 0, "false": 0, "1": 1, "1.0": 1, "1.": 1, "true": 1}.get(
         str(value).strip().lower(), -1
     )
+
+
+def flags_of(values: Sequence[Any]) -> list[int]:
+    """Of a matrix's values. Where there is no 0, -1 takes its place."""
+    flags = [*map(flag, values)]
+    return flags if 0 in flags else [0 if key_of(v) == -1 else f for v, f in zip(values, flags, strict=True)]
 
 
 def as_label_lists(column: Any, title: str) -> LabelLists | Coded:
@@ -100,8 +117,8 @@ def as_label_lists(column: Any, title: str) -> LabelLists | Coded:
 
 
 def of_lists(rows: Sequence[Any], title: str) -> LabelLists:
-    missing = None
-    if not all(issubclass(kind, _LISTS) for kind in set(map(type, rows))):
+    missing, kinds = None, set(map(type, rows))
+    if not all(issubclass(kind, _LISTS) for kind in kinds):
         missing = np.array([not isinstance(row, _LISTS) for row in rows])
         for index in np.flatnonzero(missing).tolist():
             row = rows[index]
@@ -111,7 +128,12 @@ def of_lists(rows: Sequence[Any], title: str) -> LabelLists:
                 )
         rows = [row if isinstance(row, _LISTS) else () for row in rows]
     lengths = np.fromiter(map(len, rows), np.intp, len(rows))
-    return LabelLists(_items(list(chain.from_iterable(rows)), title), lengths, missing)
+    return LabelLists(
+        _items(list(chain.from_iterable(rows)), title),
+        lengths,
+        missing,
+        are_sets=any(issubclass(kind, Set) for kind in kinds),
+    )
 
 
 def _items(items: Any, title: str) -> Coded:
@@ -133,13 +155,15 @@ def _of_polars(series: Any, title: str) -> LabelLists:
 
 def _of_dense(matrix: Array, title: str) -> LabelLists:
     rows, width = matrix.shape
+    # Where there is no 0, -1 takes its place. The first row nearly always shows one.
+    off = -1 if matrix.dtype.kind in "if" and matrix[:1].all() and matrix.all() else 0
     step, lengths, codes = max(1, BLOCK // max(width, 1)), np.zeros(rows, np.intp), [np.zeros(0, np.int32)]
     for start in range(0, rows, step):
         block = matrix[start : start + step]
         ones = block if block.dtype == bool else block == 1
         row, code = np.divmod(np.flatnonzero(ones).astype(np.int32), np.int32(width))
-        if block is not ones and np.count_nonzero(block != 0) > len(code):
-            at = tuple(np.argwhere((block != 0) & ~ones)[0].tolist())
+        if block is not ones and np.count_nonzero(block != off) > len(code):
+            at = tuple(np.argwhere((block != off) & ~ones)[0].tolist())
             raise _not_a_flag(title, block[at].item(), f"{row_at(start + at[0])}, column {at[1]:,}")
         lengths[start : start + step] = np.bincount(row, minlength=len(block))
         codes.append(code)
@@ -163,10 +187,12 @@ def of_columns(names: list[str], columns: Sequence[Coded], title: str, place: An
     if not columns:
         raise InputError(f"{title} has no columns.")
     matrix = np.empty((len(columns), len(columns[0])), bool)
+    values = list({value: None for column in columns for value in column.used().values})
+    flag_of = dict(zip(values, flags_of(values), strict=True))
     for name, column, ones in zip(names, columns, matrix, strict=True):
         if len(column) != len(ones):
             raise InputError(f"The columns of {title} differ in length.")
-        flags = np.array([*map(flag, column.values)], np.int8)[column.codes]
+        flags = np.array([flag_of.get(value, -1) for value in column.values], np.int8)[column.codes]
         if (flags < 0).any():
             row = int(flags.argmin())
             raise _not_a_flag(title, column.values[column.codes[row]], f"{place(row)}, under {quote(name)}")
@@ -180,5 +206,6 @@ def of_columns(names: list[str], columns: Sequence[Coded], title: str, place: An
 def _not_a_flag(title: str, value: Any, place: str) -> InputError:
     return InputError(
         f"{title} has {'nothing' if value is None else quote(value)} in {place}, but an indicator matrix "
-        "holds only 0 and 1. Compare scores with a threshold first, and pass labels' numbers as lists."
+        "holds only 0 and 1, or -1 and 1. Compare scores with a threshold first, and pass labels' numbers "
+        "as lists."
     )

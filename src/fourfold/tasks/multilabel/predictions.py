@@ -29,7 +29,13 @@ class LabelSetQuestions(Questions):
 
     def _refuse_if_for_other_data(self, metric: Metric) -> None:
         if metric.needs not in ("labels", "label_sets"):
-            needs = {"costs": "costs", "validity": "one answer a row"}.get(metric.needs, "scores")
+            needs = (
+                "scores"
+                if metric.needs_scores
+                else "costs"
+                if metric.needs == "costs"
+                else "one answer a row"
+            )
             raise InputError(f"{metric.name} needs {needs}. Give evaluate one label at a time.")
 
     def one(

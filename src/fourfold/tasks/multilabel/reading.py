@@ -12,7 +12,16 @@ from fourfold.inputs.coded import Coded
 from fourfold.inputs.names import Asked, Wildcard, choose_columns, wildcard
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import ACTUAL, CELL, PREDICTED, UNIT, WEIGHT, Role
-from fourfold.inputs.rows import Frame, Rows, as_frame, is_name, require_one_index, require_one_length, title
+from fourfold.inputs.rows import (
+    Frame,
+    Rows,
+    as_frame,
+    is_name,
+    require_one_index,
+    require_one_length,
+    title,
+    with_items,
+)
 from fourfold.inputs.source import Data, OpenRows, names_only
 from fourfold.inputs.vectors import as_labels, as_numbers, row_at
 from fourfold.labels.classes import Classes
@@ -37,6 +46,7 @@ class _Part:
     place: Callable[[int], str] = row_at
     text: bool = False
     notes: list[str] = field(default_factory=list)
+    all_columns: Frame | None = None  # of the file or the frame
 
 
 def read_label_lists(data: Data, options: Options) -> OpenRows:
@@ -48,7 +58,8 @@ def read_label_lists(data: Data, options: Options) -> OpenRows:
         if WEIGHT in part.shared:  # while a refusal can still name the row
             checked_amounts(Rows({}, {WEIGHT: part.shared[WEIGHT]}, part.columns, part.place), WEIGHT)
         _find_matrices(lists)
-        _name_columns(lists, options.labels)
+        _refuse_tag_sequences(lists)
+        _name_columns(lists, options.column_labels)
         if options.missing is None:
             _refuse_missing(lists, part)
     whole = {role: _concatenated([lists[role] for lists in each_part]) for role in CELL}
@@ -58,7 +69,8 @@ def read_label_lists(data: Data, options: Options) -> OpenRows:
     numbers = {} if weights is None else {WEIGHT: np.concatenate(weights)[entries[UNIT].codes]}
     notes = [*parts[0].notes, *notes, *(note for part in parts[1:] for note in part.notes)]
     rows = Rows(entries, numbers, parts[0].columns, text=any(part.text for part in parts), notes=notes)
-    return OpenRows([rows], request, data.files.paths if data.files else None)
+    tables = [part.all_columns for part in parts if part.all_columns]
+    return OpenRows([rows], request, data.files.paths if data.files else None, sources=tables)
 
 
 def _entries(lists: Mapping[Role, LabelLists], groups: Mapping[Role, Coded]) -> dict[Role, Coded]:
@@ -115,7 +127,14 @@ def _of_files(data: Data, given: Mapping[Role, Any]) -> list[_Part]:
     for index in range(len(data.files.sources)):
         asked = _with_wildcards(parts[0].columns if parts else names_only(given))
         found = read_whole_columns(data.files, index, asked)
-        parts.append(replace(_of_frame(found.frame, asked, found.place), text=found.text, notes=found.notes))
+        parts.append(
+            replace(
+                _of_frame(found.frame, asked, found.place),
+                text=found.text,
+                notes=found.notes,
+                all_columns=found.all_columns,
+            )
+        )
     return parts
 
 
@@ -125,12 +144,12 @@ def _with_wildcards(asked: Asked) -> Asked:
 
 def _of_frame(frame: Frame, asked: Asked, place: Callable[[int], str]) -> _Part:
     """Each side is one column, or a pattern such as true_* for the columns of an indicator matrix."""
-    names, column_at = frame
+    names, column_at = with_items(frame, asked, place)
     if asked[ACTUAL] is not None and asked[ACTUAL] == asked[PREDICTED]:
         raise InputError(f"`actual=` and `predicted=` are both {quote(asked[ACTUAL])}.")
     chosen = choose_columns(names, asked)
     columns = {role: names[chosen[role]] if role in chosen else str(name) for role, name in asked.items()}
-    part = _Part({}, {}, columns, place)
+    part = _Part({}, {}, columns, place, all_columns=frame)
     for role, name in columns.items():
         if role not in CELL:
             part.shared[role] = _shared_column(column_at(chosen[role]), title(role, columns), role)
@@ -166,6 +185,25 @@ def _find_matrices(lists: dict[Role, LabelLists]) -> None:
     for role, width in widths.items():
         if width > 2 or (width and both):
             lists[role] = lists[role].as_matrix()
+
+
+def _refuse_tag_sequences(lists: Mapping[Role, LabelLists]) -> None:
+    """A tag for each token means nothing without its place, which sets of labels do not keep."""
+    actual, predicted = lists.values()
+    if any(each.is_matrix or each.are_sets for each in lists.values()):
+        return
+    is_known = ~(actual.lacks_list | predicted.lacks_list)
+    if not np.array_equal(actual.lengths[is_known], predicted.lengths[is_known]):
+        return
+    tags = [str(value) for each in lists.values() for value in each.items.used().values]
+    are_spans = all(any(tag.startswith(start) for tag in tags) for start in ("B-", "I-"))
+    if are_spans or actual.repeats_a_label() or predicted.repeats_a_label():
+        raise InputError(
+            "Both columns have lists of the same lengths, which look like a tag for each token, as for "
+            "entity spans. As sets of labels they would lose their order. Give `evaluate` one row for each "
+            "token, with the sentence as `cluster=`. If they are labels, give each only once in a row, or "
+            "as sets."
+        )
 
 
 def _name_columns(lists: Mapping[Role, LabelLists], labels: list[Any] | None) -> None:

@@ -15,7 +15,8 @@ from fourfold.labels.columns import Columns
 from fourfold.labels.digests import Digest, private_answers, shown
 from fourfold.labels.encoding import LEFT_OUT, Encoding, Lookup
 from fourfold.labels.grouping import Grouping, number_clusters
-from fourfold.options import Options
+from fourfold.labels.meaning import name_codes, read_answers
+from fourfold.options import FIND, Options
 from fourfold.spelling import in_order, is_fractional, numeric_value, plain, tidy
 from fourfold.summaries.summary import Summary, Vocabulary
 from fourfold.tasks.multilabel.lists import flag
@@ -28,7 +29,7 @@ def classify_label_lists(
     summary: Summary, options: Options, source: Source
 ) -> tuple[Encoding, Summary, LabelOutcomes]:
     """The labels; an entry for each row that is kept, with its group; and the outcomes of those rows."""
-    is_kept, without_truth, notes = _rows_kept(summary, options.missing, source)
+    is_kept, exclusions, notes = _rows_kept(summary, options.missing, source)
     left_out, raw_rows = len(is_kept) - int(np.count_nonzero(is_kept)), _raw_rows(summary)
     grouping = Grouping.of(raw_rows, ~is_kept, source)
     if raw_rows.weight is not None:
@@ -42,7 +43,7 @@ def classify_label_lists(
         summary = summary.with_codes({UNIT: (is_kept.cumsum() - 1)[summary.codes[UNIT]]})
 
     sides = {role: _labels_of(summary, role) for role in CELL}
-    columns = Columns(_label_counts(sides), source, options.labels)
+    columns = Columns(_label_counts(sides), source, options)
     columns.notes += notes
     classes = _apply_rules(columns, sides, options)
     lookups, matrices = {}, []
@@ -58,7 +59,7 @@ def classify_label_lists(
         if repeats := side.row_count - matrices[-1].nnz:
             repeated = counted(repeats, "label is repeated in its row", "labels are repeated in their rows")
             columns.notes.append(f"{columns.title(role)}: {repeated}, and counted once.")
-    encoding = Encoding(classes, lookups, columns.notes, left_out, grouping, without_truth=without_truth)
+    encoding = Encoding(classes, lookups, columns.notes, left_out, grouping, exclusions=exclusions)
     return encoding, each_row, LabelOutcomes.of(matrices[0], matrices[1], each_row.weight)
 
 
@@ -77,9 +78,11 @@ def _is_matrix(summary: Summary, role: Role) -> bool:
     return summary.vocabularies[role].order is not None
 
 
-def _rows_kept(summary: Summary, missing: str | None, source: Source) -> tuple[Mask, int, list[str]]:
-    """For each row, whether it is evaluated; how many lack a truth and are not; and notes."""
-    without_truth = 0
+def _rows_kept(
+    summary: Summary, missing: str | None, source: Source
+) -> tuple[Mask, dict[str, int], list[str]]:
+    """For each row, whether it is evaluated; how many are not, by cause; and notes."""
+    exclusions = {}
     is_kept, notes = np.ones(len(summary.vocabularies[UNIT].values), bool), []
     for role in CELL:
         code = {value: code for code, value in enumerate(summary.vocabularies[role].values)}.get(NO_LIST)
@@ -96,8 +99,8 @@ def _rows_kept(summary: Summary, missing: str | None, source: Source) -> tuple[M
         notes.append(f"{subject} {'read as having no labels' if missing == 'empty' else 'left out'}.")
         if missing != "empty":
             is_kept[lacking] = False
-            without_truth += rows if role == ACTUAL else 0
-    return is_kept, without_truth, notes
+            exclusions["no truth" if role == ACTUAL else "no answer"] = rows
+    return is_kept, exclusions, notes
 
 
 def _raw_rows(summary: Summary) -> Summary:
@@ -127,7 +130,9 @@ def _encoded_rows(raw: Summary, is_kept: Mask, grouping: Grouping | None, source
     if CLUSTER in kept.codes:
         clusters = kept.column(CLUSTER).used()
         no_class = Coded([0], np.zeros(len(kept), np.int32))
-        numbers = number_clusters(Columns(Summary.of_columns({ACTUAL: no_class, CLUSTER: clusters}), source))
+        numbers = number_clusters(
+            Columns(Summary.of_columns({ACTUAL: no_class, CLUSTER: clusters}), source, Options())
+        )
         codes[CLUSTER] = numbers[clusters.codes]
     return Summary(codes, None, kept.weight, kept.squares)
 
@@ -151,6 +156,13 @@ def _label_counts(sides: Mapping[Role, Summary]) -> Summary:
 
 def _apply_rules(columns: Columns, sides: Mapping[Role, Summary], options: Options) -> Classes:
     matrices, listed = [role for role in CELL if _is_matrix(sides[role], role)], columns.listed
+    if options.answers == FIND:
+        raise InputError(
+            '`answers="find"` looks for one class in a text. Give each label\'s meaning instead.'
+        )
+    read_answers(columns, options)
+    for role in CELL:
+        name_codes(columns, role, options)
     if any(type(key) is Digest for key in columns.keys[PREDICTED]):  # from a saved file
         rules.settle_digests(columns, set(), options.case)
     if len(matrices) < len(CELL):

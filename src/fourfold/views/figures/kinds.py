@@ -44,12 +44,16 @@ def models_of(result: Result) -> Models:
 
 
 def _why_not_drawable(result: Result, kind: str) -> str | None:
-    for each in models_of(result).values():
+    models = models_of(result).values()
+    are_confidences = all(each.has_scores and not each.traits.scored_classes for each in models)
+    for each in models:
         traits = each.traits
         if kind in _OF_ANSWERS and not each.has_matrix:
             return f"needs predicted classes. {traits.no_matrix}"
         if kind in _OF_SCORES and not each.has_scores:
             return "needs scores. Give them with `score=`."
+        if kind in _OF_SCORES and traits.not_ranked and not (kind == "calibration" and are_confidences):
+            return f"cannot be drawn. {traits.not_ranked}"
         if kind in _OF_PROBABILITIES and traits.not_probabilities:
             return f"needs probabilities. {traits.not_probabilities}"
         if kind == "groups" and not each.groups:

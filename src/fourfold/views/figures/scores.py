@@ -34,7 +34,10 @@ def calibration(canvas: Canvas, models: Models, label: Any = None, bins: int | N
     series = series_of(canvas, models, label, one_class=True)
     zoom = 1 if bins is not None else _zoom(series)
     curves = [each.curve("calibration", bins=10 * zoom if bins is None else bins) for each in series]
-    ax = square(canvas, "Predicted probability", "Share that is actually positive")
+    if series[0].label is None:
+        ax = square(canvas, "Confidence", "Share that is right")
+    else:
+        ax = square(canvas, "Predicted probability", "Share that is actually positive")
     for each, curve in zip(series, curves, strict=True):
         x, dots = curve["predicted"], dict(marker=marker(each.index), markersize=6, linewidth=1)
         faint = dict(color=(colour(each.index), 0.35), mfc=colour(each.index), mec="none")
@@ -76,14 +79,14 @@ def thresholds(canvas: Canvas, models: Models, label: Any = None, metrics: Seque
     titles = [
         text if "[" in text else m.title.partition(" (")[0] for text, m in zip(texts, declared, strict=True)
     ]
-    ax = _wide(
-        canvas, "Threshold: the lowest score that is flagged", titles[0] if len(texts) == 1 else "Value"
-    )
+    ends = {"highest" if each.result.direction == "lower" else "lowest" for each in series}
+    axis = f"Threshold: the {ends.pop()} score that is flagged" if len(ends) == 1 else "Threshold"
+    ax = _wide(canvas, axis, titles[0] if len(texts) == 1 else "Value")
     for each, curve in zip(series, curves, strict=True):
         finite = np.isfinite(curve["threshold"])
         for index, (text, title) in enumerate(zip(texts, titles, strict=True)):
             style = stroke(index) if len(series) == 1 else dict(linestyle=_DASHES[index % len(_DASHES)])
-            # A value holds from its own threshold down to the next score.
+            # A value holds from its own threshold on to the next score.
             x, y = curve["threshold"][finite], curve[text][finite]
             words = f"{each.name}: {title}" if each.name else title
             each.line(canvas, x, y, words, drawstyle="steps-post", clip_on=False, **style)
@@ -132,7 +135,7 @@ def _are_probabilities(series: list[Series]) -> bool:
 
 def _zoom(series: list[Series]) -> int:
     """Probabilities that are all small get the whole width."""
-    if not _are_probabilities(series):
+    if not _are_probabilities(series) or series[0].label is None:
         return 1
     curves = [each.curve("scores", bins=20) for each in series]
     highest = max(curve["end"][curve["positives"] + curve["negatives"] > 0].max() for curve in curves)

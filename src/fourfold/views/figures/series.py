@@ -65,6 +65,8 @@ def series_of(canvas: Canvas, models: Models, label: Any, one_class: bool = Fals
         labels = weakest
     elif len(labels) > 1:
         canvas.caption("Each class against the rest.")
+    elif labels == [None]:
+        canvas.caption("Whichever class is predicted.")
     elif labels == [first.positive] and len(first.labels) == 2:
         canvas.caption(f"Positive class: {name(labels[0])}")
     else:

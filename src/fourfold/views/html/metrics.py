@@ -94,7 +94,7 @@ def classes_sheet(result: Evaluation, most: int = MOST_CLASSES) -> Sheet | None:
     names = [] if c is None else ["recall", "precision", "f1"]
     if names and 2 < size <= _FEW_CLASSES:
         names.append("specificity")
-    if len(traits.scored_classes) == size > 2 and (few or not names):
+    if len(traits.scored_classes) == size > 2 and not traits.not_ranked and (few or not names):
         names += ["roc_auc"] if names else ["roc_auc", "average_precision"]
     if not names:
         return None

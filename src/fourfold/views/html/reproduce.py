@@ -22,6 +22,7 @@ from fourfold.views.view import View
 from fourfold.wording import file_name
 
 _MOST_CLASSES = 20  # of a matrix that is written out
+_OF_RAW_VALUES = ("ignore", "answers", "abstain", "direction", "logits")  # of which a matrix shows nothing
 
 
 def reproduction(result: Result, view: View) -> tuple[str, str] | None:
@@ -55,6 +56,10 @@ def reproduction(result: Result, view: View) -> tuple[str, str] | None:
 
 def _is_all_in_matrix(result: Evaluation, recipe: Recipe) -> bool:
     summary, traits = recipe.summary, result.traits
+    if recipe.options.names_of_codes or any(
+        getattr(recipe.options, name) is not None for name in _OF_RAW_VALUES
+    ):
+        return False
     if result.columns or recipe.collapses or summary.scores or summary.weight is not None:
         return False
     if summary.codes.keys() != set(CELL) and not _is_stratified_by_answer(summary):
@@ -99,10 +104,11 @@ def _named_data(analysis: Analysis, recipe: Recipe, origin: Origin) -> list[str]
     named: dict[str, Any] = {}
     for option in dict.fromkeys(role.option for role in analysis.columns):
         own = {role: name for role, name in analysis.columns.items() if role.option == option}
-        if option in ("predicted", "score") and origin.id is None:
+        if option in ("predicted", "score", "confidence") and origin.id is None:
             named[option] = _of_models(own, recipe.models, origin.request)
         else:
             named[option] = next(iter(own.values())) if len(own) == 1 else list(own.values())
+    named |= dict.fromkeys(origin.request.denied, False)
     return [data, *_keywords(named | {"id": origin.id, "sheet": origin.sheet, "encoding": origin.encoding})]
 
 

@@ -20,6 +20,7 @@ class Slider:
     """The stops run from the most lenient threshold to the strictest."""
 
     positive: str
+    reach: str  # "from" or "up to" a score
     sides: list[tuple[str, bool]]  # each name, and whether it is the positive one, in the matrix's order
     titles: dict[str, str]
     texts: dict[str, list[str]]
@@ -34,12 +35,12 @@ class Slider:
 
 def slider_of(result: Evaluation) -> Slider | None:
     traits, positive = result.traits, result.traits.classes.positive
-    if positive not in traits.scored_classes:
+    if positive not in traits.scored_classes or traits.not_ranked:
         return None
     names = ["cost", *_METRICS] if traits.has_costs else list(_METRICS)
     table = result.curve("thresholds", metrics=[*_COUNTS, *names, "fpr"], thresholds=_stops(result)).reverse()
     stops = table["threshold"].to_list()
-    texts = {"threshold": [_stop_text(stop, result.threshold) for stop in stops]} | {
+    texts = {"threshold": [_stop_text(stop, result) for stop in stops]} | {
         name: [*map(amount, table[name])] for name in _COUNTS
     }
     for metric in map(find_metric, names):
@@ -51,6 +52,7 @@ def slider_of(result: Evaluation) -> Slider | None:
     sides = [(others[0] if len(others) == 1 else f"not {result.positive}", False), (result.positive, True)]
     return Slider(
         visible(result.positive),
+        "up to" if result.direction == "lower" else "from",
         [(shorten(visible(name), _LONGEST_NAME), side) for name, side in sides[:: 1 if positive else -1]],
         {name: find_metric(name).title for name in names} | {"detection_prevalence": "Predicted positive"},
         texts,
@@ -64,11 +66,14 @@ def slider_of(result: Evaluation) -> Slider | None:
 def _stops(result: Evaluation) -> list[float]:
     """Spread over the rows and over the positives; for probabilities, also every hundredth."""
     found = result.curve("thresholds", metrics=["tp"], points=_STOPS)["threshold"].reverse().to_list()
-    found = [each for each in found if math.isfinite(each)]
+    sign = -1 if result.direction == "lower" else 1  # so that they rise as they get stricter
+    found = [sign * each for each in found if math.isfinite(each)]
     stops = {*found[:1], *(_shortest(low, high) for low, high in pairwise(found)), math.inf}
     if result.traits.not_probabilities is None:
         stops |= {step / 100 for step in range(101)}
-    return sorted(stops | ({result.threshold} if result.threshold is not None else set()))
+    return sorted(
+        {sign * stop for stop in stops} | ({result.threshold} if result.threshold is not None else set())
+    )
 
 
 def _shortest(low: float, high: float) -> float:
@@ -77,7 +82,8 @@ def _shortest(low: float, high: float) -> float:
     return next((each for each in rounded if low < each <= high), high)
 
 
-def _stop_text(stop: float, reported: float | None) -> str:
-    if stop == math.inf:
-        return "above every score"
-    return threshold_text(stop) if stop in (reported, float(threshold_text(stop))) else repr(stop)
+def _stop_text(stop: float, result: Evaluation) -> str:
+    if stop == (-math.inf if result.direction == "lower" else math.inf):
+        return f"{'below' if result.direction == 'lower' else 'above'} every score"
+    text = threshold_text(stop, result.direction)
+    return text if stop in (result.threshold, float(text)) else repr(stop)

@@ -67,9 +67,10 @@ function listColumns({ columns, patterns, found }) {
   for (const select of all(forms.file, ".column")) {
     const option = (value, text = value) => element("option", text, { value });
     const several = select.name === "score" ? patterns.map((each) => option(each, `${each} (one for each class)`)) : [];
-    select.replaceChildren(option("", select.name === "actual" ? "Choose" : "None"), ...columns.map((each) => option(each)), ...several);
+    const denial = select.dataset.denial ? [option("none", select.dataset.denial)] : [];
+    select.replaceChildren(option("", select.name === "actual" ? "Choose" : "None"), ...denial, ...columns.map((each) => option(each)), ...several);
     const chosen = before.get(select.name);
-    const fits = !isNew && ["", ...columns, ...patterns].includes(chosen);
+    const fits = !isNew && [...select.options].some((each) => each.value === chosen);
     select.value = fits ? chosen : (found[select.name] ?? "");
   }
   const boxes = columns.map((value) => {

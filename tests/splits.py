@@ -28,7 +28,7 @@ def sample(rows=400, seed=0):
             "times": rng.integers(4, size=rows),
             "mass": rng.random(rows),
             "site": rng.choice(["north", "south"], rows),
-            "patient": rng.integers(40, size=rows),
+            "person": rng.integers(40, size=rows),
         }
     )
 
@@ -37,11 +37,11 @@ def sample(rows=400, seed=0):
 CASES = {
     "classes": (dict(actual="species", predicted="guess"), {}),
     "counted and weighted": (dict(actual="sick", predicted="flag", count="times", weight="mass"), {}),
-    "groups and clusters": (dict(actual="sick", predicted="flag", by="site", cluster="patient"), {}),
+    "groups and clusters": (dict(actual="sick", predicted="flag", by="site", cluster="person"), {}),
     "score": (dict(actual="sick", score="risk", by="site"), dict(prevalence=0.1, level=0.9)),
     "ties in 32 bits": (dict(actual="sick", score="rounded", count="times"), dict(threshold=0.7)),
     "tuned": (dict(actual="sick", score="risk"), dict(threshold="cost", cost={"fn": 5, "fp": 1})),
-    "weighted logits": (dict(actual="sick", score="logit", weight="mass", cluster="patient"), {}),
+    "weighted logits": (dict(actual="sick", score="logit", weight="mass", cluster="person"), {}),
     "class scores": (dict(actual="species", predicted="guess", score="p_*"), {}),
 }
 

@@ -48,6 +48,7 @@ class Case:
             self.add_predictions(np.where(rng.random(rows) < 0.7, actual, rng.integers(size, size=rows)))
         self.add_gaps()
         self.add_design()
+        self.add_meanings()
 
     def pick(self, choices):
         return choices[self.rng.integers(len(choices))]
@@ -96,6 +97,23 @@ class Case:
         elif "cluster" not in self.roles and rng.random() < 0.2:
             self.add("fold", np.arange(rows) % self.pick([2, 5]))
 
+    def add_meanings(self):
+        """Values that stand for no label, for no answer and for the first class."""
+        as_text = self.names.dtype == pl.String
+        self.ignored, self.declined, self.alias = (
+            ("void", "unsure", "first") if as_text else (-100, 8888, 7777)
+        )
+        changes = {
+            "ignore": ("actual", self.ignored),
+            "abstain": ("predicted", self.declined),
+            "answers": ("predicted", self.alias),
+        }
+        for option, (column, value) in changes.items():
+            if column in self.roles and self.rng.random() < 0.3:
+                self.options[option] = {value: self.names[0]} if option == "answers" else value
+                changed = pl.when(self.some_rows()).then(pl.lit(value, self.names.dtype)).otherwise(column)
+                self.table = self.table.with_columns(changed.alias(column))
+
     def expected(self):
         """The rows read, and by group and cell the rows used and their amount."""
         table, (first, *_) = self.table, self.names
@@ -112,6 +130,11 @@ class Case:
         used = table.drop_nulls(
             ["actual", "predicted"] if self.options.get("missing") == "drop" else "actual"
         )
+        used = used.filter(pl.col("actual") != self.ignored)
+        used = used.with_columns(pl.col("predicted").replace(self.alias, first))
+        # A row of no weight counts as used, whatever its answer.
+        is_idle = (pl.col("predicted") == self.declined) & (pl.col("amount") == 0)
+        used = used.with_columns(predicted=pl.when(is_idle).then("actual").otherwise("predicted"))
         cells = used.group_by(*self.by, "actual", "predicted").agg(pl.sum("rows", "amount"))
         return table["rows"].sum(), cells.rows()
 
@@ -123,22 +146,30 @@ class Case:
     def check(self, result):
         (read, cells), classes = self.expected(), set(self.names)
         matrix, of_groups, rows, invalid = Counter(), Counter(), Counter(), 0
+        abstentions = np.zeros(2)
         for *group, actual, answer, used, amount in cells:
             group, cell = (
                 group[0] if len(group) == 1 else tuple(group),
                 (actual, self.column_of(actual, answer, classes)),
             )
+            rows[group] += used
+            if answer == self.declined:
+                abstentions += np.array([used, amount])
+                continue
             matrix[cell] += amount
             of_groups[group, *cell] += amount
-            rows[group] += used
             invalid += amount * (answer not in classes)
         # Weights are quarters, so their sums are exact.
-        assert result.rows == (read, rows.total())
+        assert result.rows == (read, rows.total() - abstentions[0])
+        assert result["answer_rate"].counts == (matrix.total(), matrix.total() + abstentions[1])
         assert {(actual, answer): n for actual, answer, n in result.matrix.cells()} == +matrix
         assert result["invalid_rate"].counts == (invalid, matrix.total())
         if self.by:
             assert {(group, a, p): n for group, a, p, n in result.groups.cells()} == +of_groups
-            assert result.groups.rows == {group: rows[group] for group, _, _ in +of_groups}
+            weighty = {
+                group[0] if len(group) == 1 else tuple(group) for *group, _, _, _, amount in cells if amount
+            }
+            assert result.groups.rows == {group: rows[group] for group in weighty}
 
     def arguments(self, table, container, path):
         """The table in a container, as the arguments of `evaluate` or `update`."""

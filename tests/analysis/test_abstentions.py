@@ -12,7 +12,7 @@ OPTIONS = dict(actual="sick", abstain="unsure")
 
 
 def rows(size=400, seed=0):
-    rng, table = np.random.default_rng(seed), sample(size, seed).drop("patient")
+    rng, table = np.random.default_rng(seed), sample(size, seed)
     answers = {
         name: pl.when((pl.col(score) - 0.5).abs() < band)
         .then(pl.lit("unsure"))

@@ -10,15 +10,11 @@ import fourfold as ff
 from tests.splits import SPECIES, flattened, sample
 
 SHIFT = np.random.default_rng(3).normal(0, 5, 2000)
-ROWS = (
-    sample(2000)
-    .drop("patient")
-    .with_columns(
-        *((pl.col(f"p_{name}").log() + SHIFT).alias(f"z_{name}") for name in SPECIES),
-        marker=-pl.col("logit"),
-        sureness=pl.max_horizontal("risk", 1 - pl.col("risk")),
-        top=pl.max_horizontal("^p_.*$"),
-    )
+ROWS = sample(2000).with_columns(
+    *((pl.col(f"p_{name}").log() + SHIFT).alias(f"z_{name}") for name in SPECIES),
+    marker=-pl.col("logit"),
+    sureness=pl.max_horizontal("risk", 1 - pl.col("risk")),
+    top=pl.max_horizontal("^p_.*$"),
 )
 WAYS = ["frame", "csv", "duckdb", "shards"]
 

@@ -75,7 +75,9 @@ def test_any_format_comes_through_standard_input(run, kind):
 def test_a_refusal_goes_to_standard_error_and_names_flags(run):
     status, output, errors = run("evaluate", "-", stdin=b"actual,predicted\n1,1\n0,\n")
     assert (status, output) == (2, "")
-    assert re.fullmatch(r"fourfold: .*row 3 of 'standard input'.*--missing wrong.*\n", errors)
+    assert re.fullmatch(
+        r"fourfold: .*row 3 of 'standard input'.*--missing wrong.*\n    fourfold .*\n", errors
+    )
 
 
 @pytest.mark.parametrize(

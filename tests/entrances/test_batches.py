@@ -72,9 +72,10 @@ def test_small_batches_of_integers_that_wait_to_be_counted_are_never_lost():
 
 def test_label_rules_run_on_the_merged_summary():
     batches = [(["Cat", "dog"], ["cat ", "NA"]), (["NA", None], ["DOG", "dog"])]
-    result = accumulated(dict(actual=a, predicted=p) for a, p in batches).result()
+    result = accumulated((dict(actual=a, predicted=p) for a, p in batches), na="label").result()
     assert_same(
-        result, ff.evaluate(actual=["Cat", "dog", "NA", None], predicted=["cat ", "NA", "DOG", "dog"])
+        result,
+        ff.evaluate(actual=["Cat", "dog", "NA", None], predicted=["cat ", "NA", "DOG", "dog"], na="label"),
     )
     assert result.labels == ["Cat", "NA", "dog"]
 
@@ -246,7 +247,7 @@ def test_a_long_sum_of_scores_is_not_evaluated_at_each_step(monkeypatch, compare
     def result_of(rows):
         if compared:
             return ff.compare(rows, actual="sick", score=["risk", "rival"])
-        return ff.evaluate(rows, actual="sick", score="risk", cluster="patient")
+        return ff.evaluate(rows, actual="sick", score="risk", cluster="person")
 
     classify, runs = prepare.classify, []
     terms, whole = [*map(result_of, ROWS.iter_slices(20))], result_of(ROWS)

@@ -287,3 +287,25 @@ def test_a_collation_in_spark_merges_no_classes(spark):
         "FROM VALUES ('US', 'us'), ('us', 'US'), ('us', 'us') AS t(a, p)"
     )
     assert ff.evaluate(rows, case="keep")["accuracy"].counts == (1, 3)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        dict(actual="sick", score="logit", direction="lower", threshold=0.2),
+        dict(actual="sick", score="logit", logits=True, missing="drop"),
+        dict(actual="species", score="z_*", logits=True, missing="drop"),
+    ],
+    ids=["lower", "sigmoid", "softmax"],
+)
+def test_an_engine_converts_scores_before_it_puts_them_in_bins(put, options):
+    rows = sample(3000).with_columns(pl.col("^p_.*$").log().mul(3).name.replace("p_", "z_"))
+    if "missing" in options:
+        first = pl.int_range(pl.len())
+        extreme = pl.when(first == 0).then(None).when(first == 1).then(-math.inf).when(first == 2).then(900)
+        rows = rows.with_columns(extreme.otherwise(name).alias(name) for name in ("logit", "z_ant"))
+    limit = 8500 if options["actual"] == "species" else 2800
+    found, expected = ff.evaluate(put(rows), max_scores=limit, **options), ff.evaluate(rows, **options)
+    assert (found.traits.is_binned, cells(found)) == (True, cells(expected))
+    area = dict(name="roc_auc", average=found.average_for("roc_auc"))
+    assert found.metric(**area).value == pytest.approx(expected.metric(**area).value, abs=1e-3)

@@ -115,3 +115,23 @@ def test_options_are_frozen_and_a_result_keeps_none_of_the_data():
     options = ff.evaluate(actual=np.array([0, 1]), predicted=np.array([0, 1]), cost=cost).analysis.options
     cost["fn"] = 99
     assert (options.actual, options.predicted, options.cost) == (None, None, {"fn": 3, "fp": 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("classes.txt", "\ufeffcat\r\nhot dog\r\n\r\n", {0: "cat", 1: "hot dog"}),
+        ("classes.txt", "3\n1\n", ["3", "1"]),
+        ("classes.txt", "7=cat\n9 = dog\n", {"7": "cat", "9": "dog"}),
+        ("config.json", '{"id2label": {"0": "cat"}, "layers": 2}', {"0": "cat"}),
+        ("classes.json", '["cat", "dog"]', ["cat", "dog"]),
+    ],
+)
+def test_labels_from_a_file(name, content, expected, tmp_path):
+    (tmp_path / name).write_text(content, "utf-8", newline="")
+    assert DECLARED["labels"].from_text("labels", f"@{tmp_path / name}") == expected
+
+
+@pytest.mark.parametrize("text", ["<=50K,>=50K", "y=0,y=1", "a=b,c", "@home,@work"])
+def test_classes_that_only_look_like_codes_or_a_file(text):
+    assert DECLARED["labels"].from_text("labels", text) == text.split(",")

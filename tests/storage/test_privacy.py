@@ -86,10 +86,10 @@ def test_a_hash_matches_the_class_that_an_option_names(tmp_path):
 
 @pytest.mark.parametrize("answers", [dict(predicted="flag"), dict(score="risk")], ids=list)
 def test_a_saved_file_is_the_same_for_any_order_of_the_rows(tmp_path, answers):
-    rows, saved = sample().with_columns(patient=pl.format("P{}", "patient")), []
+    rows, saved = sample().with_columns(person=pl.format("P{}", "person")), []
     for seed in 1, 2:
         shuffled = rows.sample(fraction=1, shuffle=True, seed=seed)
-        ff.evaluate(shuffled, actual="sick", by="site", cluster="patient", **answers).save(
+        ff.evaluate(shuffled, actual="sick", by="site", cluster="person", **answers).save(
             tmp_path / "r.fourfold"
         )
         with zipfile.ZipFile(tmp_path / "r.fourfold") as archive:

@@ -112,6 +112,26 @@ def test_later_rules_refuse_no_version_1_file(name, expected, path):
         assert "private" not in str(result)
 
 
+@pytest.mark.parametrize("name", version2.AT_ODDS_WITH_LATER_RULES)
+def test_later_rules_refuse_no_version_2_file(name, path):
+    before, options, after = version2.AT_ODDS_WITH_LATER_RULES[name]
+    ff.load(FIXTURES / name).save(path)
+    for result in ff.load(FIXTURES / name), ff.load(path), ff.load(FIXTURES / name, path):
+        assert result["accuracy"].value == before
+        assert any("would now be refused" in note for note in result.notes)
+    settled = ff.load(path, **options)
+    assert settled["accuracy"].value == after
+    assert "refused" not in str(settled)
+
+
+def test_a_new_shard_meets_the_rules_when_it_is_loaded(path):
+    shard = ff.Accumulator()
+    shard.update(actual=[0, 1, -100], predicted=[0, 1, 1])
+    shard.save(path)
+    with pytest.raises(ff.InputError, match="ignore="):
+        ff.load(path)
+
+
 def test_options_for_a_collapsed_result_name_its_merged_classes(path):
     animals, mapping = ff.evaluate(ROWS, actual="species", predicted="guess"), {"insect": ["ant", "bee"]}
     animals.collapse(mapping, positive="insect").save(path)
@@ -123,7 +143,7 @@ def test_options_for_a_collapsed_result_name_its_merged_classes(path):
         assert ff.load(path)[name].value == pytest.approx(expected[name].value)
 
 
-@pytest.mark.parametrize("more", [{}, {"cluster": "patient"}], ids=list)
+@pytest.mark.parametrize("more", [{}, {"cluster": "person"}], ids=list)
 def test_rows_of_no_weight_change_no_tuned_result(path, more):
     rows = ROWS.with_columns(mass=pl.col("times") * pl.col("mass"))
     options = dict(actual="sick", score="rounded", weight="mass", by="site", threshold="f1", **more)

@@ -136,7 +136,7 @@ def test_a_file_in_batches_meets_the_same_rules(tmp_path):
 def test_class_scores_keep_all_that_needs_one_column_at_a_time(options):
     # Some rows tie for the top class, and a few lack a score.
     rows = ROWS.with_columns(
-        pl.when(pl.col("patient") == 0).then(1 / 3).otherwise(c).alias(c)
+        pl.when(pl.col("person") == 0).then(1 / 3).otherwise(c).alias(c)
         for c in ROWS.columns
         if c.startswith("p_")
     )
@@ -195,7 +195,7 @@ def test_a_comparison_keeps_its_paired_answers_but_not_its_paired_scores():
 def test_what_bins_cannot_hold_is_refused_and_spoils_nothing():
     with pytest.raises(ff.InputError, match="cannot keep a `weight=`"):
         ff.evaluate(ROWS, actual="species", score="p_*", weight="mass", max_scores=30_000)
-    total, columns = ff.Accumulator(max_scores=1000), dict(actual="sick", score="risk", cluster="patient")
+    total, columns = ff.Accumulator(max_scores=1000), dict(actual="sick", score="risk", cluster="person")
     total.update(ROWS[:500], **columns)
     with pytest.raises(ff.InputError, match="even coarse ones are too many"):
         total.update(ROWS, **columns)

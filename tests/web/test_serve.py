@@ -120,6 +120,26 @@ def test_a_file_gets_the_report_of_its_command_and_is_not_kept(port, tmp_path, m
     assert (tmp_path / "report.html").read_text(encoding="utf-8") == source
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        dict(predicted="answer", confidence="p", labels="0=well\n1=ill", abstain="?", answers="Y=1,N=0"),
+        dict(score="p", direction="lower", threshold="0.7", positive="0"),
+        dict(score="p", logits="True"),
+    ],
+    ids=list,
+)
+def test_the_command_repeats_what_the_page_was_told_of_the_datas_meaning(port, tmp_path, fields):
+    rows = b"id,count,actual,answer,p\n1,3,0,N,0.9\n1,3,1,Y,0.6\n2,3,-1,Y,0.8\n3,3,1,?,0.5\n4,3,0,N,0.7\n"
+    source = ask(
+        port, "/file", dict(name="rows.csv", ignore=-1, cluster="none", count="none", **fields), rows
+    ).text
+    assert "5 rows read" in source
+    (tmp_path / "rows.csv").write_bytes(rows)
+    run(*shlex.split(Page(source).code[0])[1:], cwd=tmp_path)
+    assert (tmp_path / "report.html").read_text(encoding="utf-8") == source
+
+
 def test_no_path_from_the_browser_is_read_or_written(port, tmp_path):
     own = tmp_path / "own.csv"
     own.write_text("actual,predicted\nprivate,private\n")
@@ -127,6 +147,7 @@ def test_no_path_from_the_browser_is_read_or_written(port, tmp_path):
         response = ask(port, path, dict(name=own, data=own, path=own), body)
         assert response.status == 422
         assert "private" not in response.text
+    assert "private" not in ask(port, "/file", dict(labels=f"@{own}"), ROWS).text
     assert "569 rows" in ask(port, "/file", dict(name=own, show="id"), ROWS).text
     assert own.read_text() == "actual,predicted\nprivate,private\n"
     assert ask(port, str(own), method="GET").status == 404

@@ -107,10 +107,10 @@ def test_a_corrected_file_gives_a_new_report_with_the_same_columns(page, tmp_pat
 def test_the_options_for_one_file_do_not_carry_over_to_another(page, tmp_path):
     page.get_by_text("A predictions file").click()
     for name in "first.csv", "second.csv":
-        (tmp_path / name).write_text("actual,score,n\n1,0.6,5\n0,0.1,5\n")
+        (tmp_path / name).write_text("actual,score,times\n1,0.6,5\n0,0.1,5\n")
     page.locator("[type=file]").set_input_files(tmp_path / "first.csv")
     page.locator("#file summary").click()
-    page.locator("[name=count]").select_option("n")
+    page.locator("[name=count]").select_option("times")
     page.locator("[name=threshold]").fill("0.7")
     expect(cells(page)).to_have_text(["5", "0", "5", "0"])
     expect(page.locator("#file summary")).to_have_text("More options (in use: Threshold; Count)")
@@ -130,3 +130,15 @@ def test_the_options_for_one_printout_do_not_turn_the_next_round(page):
     pasted.fill("[[1 2]\n [3 4]]")
     expect(mistake_beside(page, "rows")).to_contain_text("which way round")
     expect(page.locator("#printout [name=labels]")).to_have_value("")
+
+
+def test_a_file_that_needs_its_meaning_said(page, tmp_path):
+    rows = "id,actual,predicted\n1,ham,LABEL_0\n1,spam,LABEL_1\n2,spam,LABEL_0\n"
+    (tmp_path / "rows.csv").write_text(rows)
+    page.get_by_text("A predictions file").click()
+    page.locator("[type=file]").set_input_files(tmp_path / "rows.csv")
+    expect(mistake_beside(page, "cluster")).to_contain_text("Rows are unrelated")
+    page.locator("#file [name=cluster]").select_option(label="Rows are unrelated")
+    expect(mistake_beside(page, "answers")).to_contain_text("'LABEL_0'")
+    page.locator("#file [name=answers]").fill("LABEL_0=ham, LABEL_1=spam")
+    expect(cells(page)).to_have_text(["1", "0", "1", "1"])

@@ -7,11 +7,11 @@ import numpy as np
 
 from fourfold.analysis.recipe import Recipe
 from fourfold.errors import InputError, Placeholder
-from fourfold.inputs.names import plain_name, usual_columns
+from fourfold.inputs.names import COUNTS, PERHAPS_COUNTS, plain_name, usual_columns
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import ACTUAL, PREDICTED, SCORE
 from fourfold.inputs.source import Data, OpenRows
-from fourfold.inputs.telling_names import COUNTS, PERHAPS_COUNTS, count_error, unused_columns
+from fourfold.inputs.telling_names import count_error, unused_columns
 from fourfold.labels.confidence import never_doubts
 from fourfold.options import Options
 from fourfold.summaries.summarise import summarise

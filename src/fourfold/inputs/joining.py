@@ -14,13 +14,13 @@ from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.engines import Engine
 from fourfold.inputs.loading import load_rows
-from fourfold.inputs.names import NoSuchColumnError
+from fourfold.inputs.names import COUNTS, NoSuchColumnError
 from fourfold.inputs.origin import Origin
 from fourfold.inputs.request import Request, refuse_score_and_confidence, refuse_threshold
 from fourfold.inputs.roles import ACTUAL, CONFIDENCE, ID, PREDICTED, SCORE, Role
 from fourfold.inputs.rows import Rows
 from fourfold.inputs.source import Data, OpenRows, Source
-from fourfold.inputs.telling_names import COUNTS, count_error, repeated_id, unused_columns
+from fourfold.inputs.telling_names import count_error, repeated_id, unused_columns
 from fourfold.options import Options
 from fourfold.spelling import Key, caseless, key_of
 from fourfold.wording import counted, file_name, listing, quote

@@ -58,15 +58,21 @@ def holds_lists(role: Role, name: str, shape: Shape) -> InputError:
     if not isinstance(shape, list):
         return refusal
     classes = ClassRecords.of(name, shape)
+    paths = list(leaves(shape, into_lists=True))
+    if isinstance(paths[0][-1], str):  # records, which are neither labels nor tags
+        refusal = InputError(
+            f"Column {quote(name)} holds lists or records, but each row needs a single value."
+        )
     if classes and role.kind == "score":
         return InputError(f'{refusal} To read its records as the scores of classes, use `score="{name}"`.')
-    paths = list(leaves(shape, into_lists=True))
     keys = _TEXT_KEYS if classes is None else [classes.score_key if role.holds_numbers else classes.label_key]
     steps = next((path for key in keys for path in paths if path[-1] == key), paths[0])
     if role.kind == "score" and steps == (0,):
         steps = (1,)  # of two probabilities, the positive class's is usually the second
+    is_plain_choice = isinstance(steps[-1], str) and role.model is role.column is None
+    remedy = {role.option: dotted(name, *steps)} if is_plain_choice else None
     example = f'`{role.option}="{dotted(name, *steps)}"`'
-    return InputError(f"{refusal} To take one item, give its position from 0, as in {example}.")
+    return InputError(f"{refusal} To take one item, give its position from 0, as in {example}.", remedy)
 
 
 def with_first_items(preview: Preview) -> Preview:

@@ -28,6 +28,13 @@ USUAL_NAMES = {
         "prediction_score pred_score",
     ),
 }
+# In their plain form: the names of counts, and of ids.
+COUNTS, PERHAPS_COUNTS = ("count", "freq"), ("n", "frequency")
+# The likeliest first: tidymodels calls its cases .row, and its folds id.
+IDS = (
+    *("rowindex", ".row", "patientid", "subjectid", "caseid", "sampleid", "exampleid", "docid"),
+    *("patient", "subject", "id"),
+)
 _MOST_LISTED = 40
 
 
@@ -121,12 +128,18 @@ def _all_missing(
 ) -> NoSuchColumnError:
     """One refusal for all. Each gets a column to try: the one meant, the only one left, or a blank."""
     unused = [name for at, name in enumerate(names) if name and at not in taken]
+    unused = [name for name in unused if plain_name(name) not in (*COUNTS, *PERHAPS_COUNTS, *IDS)]
     remedy: dict[str, Any] = {}
     for role, error in lacking.items():
         only = unused[0] if len(unused) == len(lacking) == 1 else Placeholder("COLUMN")
         remedy |= error.remedy or {role.option: only}
     options = Counter(role.option for role in asked)
-    error = NoSuchColumnError(" ".join(each.cause for each in lacking.values()), names)
+    cause = " ".join(each.cause for each in lacking.values())
+    if len(names) > 2 and [*map(_is_number, names)] == [False, *[True] * (len(names) - 1)]:
+        return NoSuchColumnError(
+            f"{cause} If this is a confusion matrix, use `fourfold matrix` or `ff.parse`.", names
+        )
+    error = NoSuchColumnError(cause, names)
     error.remedy = remedy if all(options[role.option] == 1 for role in lacking) else {}  # not within a list
     return error
 
@@ -177,11 +190,15 @@ def _usual(names: Sequence[str], role: Role, taken: set[int]) -> int | None:
     return position_of(names, candidates[0], role.option) if candidates else None
 
 
+def _is_number(name: str) -> bool:
+    return re.fullmatch(r"-?[\d.]+", name) is not None
+
+
 class NoSuchColumnError(InputError):
     """A column is not there. For a file, that may only mean that this row is not the header."""
 
     def __init__(self, message: str, names: Sequence[str] = ()) -> None:
         self.cause, shown = message, [name for name in names if name]
-        if shown and all(re.fullmatch(r"-?[\d.]+", name) for name in shown):
+        if shown and all(map(_is_number, shown)):
             message += " In a file, the first row must name the columns."
         super().__init__(f"{message} The columns are {listing(shown, _MOST_LISTED)}." if shown else message)

@@ -8,17 +8,11 @@ import numpy as np
 
 from fourfold.containers import from_tensor, is_a
 from fourfold.errors import InputError
-from fourfold.inputs.names import plain_name
+from fourfold.inputs.names import IDS, plain_name
 from fourfold.inputs.rows import FIRST_ROWS, Frame
 from fourfold.spelling import NA_WORDS, caseless, key_of
 from fourfold.wording import listing, quote
 
-COUNTS, PERHAPS_COUNTS = ("count", "freq"), ("n", "frequency")
-# The likeliest first: tidymodels calls its cases .row, and its folds id.
-_IDS = (
-    *("rowindex", ".row", "patientid", "subjectid", "caseid", "sampleid", "exampleid", "docid"),
-    *("patient", "subject", "id"),
-)
 _FOLD_NAME = re.compile(r"(fold|resample|repeat)\d", re.IGNORECASE)
 
 
@@ -38,7 +32,7 @@ def count_error(names: Sequence[str]) -> InputError:
 
 def repeated_id(tables: Sequence[Frame], used: Collection[str]) -> InputError | None:
     """Rows of one case are not independent, and intervals that took them to be would be too narrow."""
-    for name in unused_columns(tables, used, _IDS):
+    for name in unused_columns(tables, used, IDS):
         for names, column_at in tables:
             value = _first_repeat(column_at(names.index(name)), name) if name in names else None
             if value is None:

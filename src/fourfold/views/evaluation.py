@@ -60,7 +60,8 @@ def closing_blocks(result: Evaluation, shown: Iterable[Estimate], view: View) ->
     for estimate in shown:
         if math.isnan(estimate.value):
             undefined.setdefault(estimate.reason, []).append(title(estimate, result.positive))
-    notes = result.notes + [f"Undefined: {'; '.join(names)}. {reason}" for reason, names in undefined.items()]
+    notes = [note for note in result.notes if note not in undefined]
+    notes += [f"Undefined: {'; '.join(names)}. {reason}" for reason, names in undefined.items()]
     return [*blocks, Bullets("Notes", notes)] if notes else blocks
 
 

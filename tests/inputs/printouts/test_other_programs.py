@@ -462,7 +462,7 @@ def test_long_lines_are_refused_quickly(piece):
 
 def test_a_heading_that_ran_into_a_columns_name_is_refused():
     with pytest.raises(ff.InputError, match="other words"):
-        ff.parse("       True  False Predicted\nTrue     50      3\nFalse     4     40\n", rows="actual")
+        ff.parse(",cat,dog guessed\ncat,50,3\ndog,4,40\n", rows="actual")
 
 
 def test_named_counts_take_the_names_of_their_classes_and_either_orientation():

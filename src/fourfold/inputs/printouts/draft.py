@@ -250,7 +250,7 @@ def _require_distinct(labels: list[str], kind: str) -> None:
 
 def _refuse_stray_words(rows: list[str], columns: list[str]) -> None:
     """A heading on the line of the columns' names runs into one of them, which then matches no row."""
-    unmatched = set(rows) - set(columns)
+    unmatched = set() if set(rows).isdisjoint(columns) else set(rows) - set(columns)
     for column in (columns[at] for at in (0, -1) if columns[at] not in rows):
         for row in unmatched:
             if column.startswith(f"{row} ") or column.endswith(f" {row}"):

@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 
 import fourfold as ff
 from tests.splits import flattened, sample
+from tests.views.test_html import Page
 
 OPTIONS = dict(actual="sick", abstain="unsure")
 
@@ -161,3 +162,12 @@ def test_paired_intervals_hold_their_level_where_models_answer_different_rows(na
         )
     assert 0.92 < outcomes.count("cannot tell") / 300 < 0.985
     assert np.mean(widths) < 0.7  # against intervals that pass over the pairing
+
+
+def test_the_code_in_a_report_repeats_a_comparison_of_answers_with_a_score(tmp_path):
+    data = rows().with_columns(id=1)
+    both = ff.compare(data, **OPTIONS, predicted={"first": "first"}, score={"risk": "risk"}, cluster=False)
+    both.save(tmp_path / "report.html")
+    code = Page((tmp_path / "report.html").read_text("utf-8")).code[0]
+    exec(code.rpartition("result.save")[0], found := {"data": data})
+    assert str(found["result"]) == str(both)

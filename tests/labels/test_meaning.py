@@ -320,3 +320,10 @@ def test_rows_of_minus_one_and_one_are_an_indicator_matrix(holder):
 def test_sets_of_zero_and_one_are_labels():
     result = ff.multilabel(actual=[{0, 1}, {0, 1}], predicted=[{0, 1}, {0, 1}])
     assert [each.counts for each in result.per_class("recall").values()] == [(2, 2), (2, 2)]
+
+
+def test_a_printed_matrix_meets_the_same_rules():
+    text = "actual,0,1,unsure\n0,80,10,10\n1,10,50,40\n255,3,3,0"
+    assert remedy_of(ff.parse, text) == {"ignore": [255]}
+    assert ff.parse(text, ignore=255, abstain="unsure")["answer_rate"].counts == (150, 200)
+    assert ff.parse("actual,Y,N\nyes,80,10\nno,10,50", answers={"Y": "yes", "N": "no"})["tp"].value == 80

@@ -18,6 +18,7 @@ from fourfold.inputs.roles import ACTUAL, COUNT, PREDICTED, STRATA, WEIGHT
 from fourfold.inputs.rows import Rows
 from fourfold.inputs.source import OpenRows
 from fourfold.labels.classes import Classes
+from fourfold.labels.doubts import MARKERS
 from fourfold.options import Options
 from fourfold.results.evaluation import Evaluation
 from fourfold.spelling import answer_pair, caseless, key_of, plain
@@ -184,6 +185,8 @@ def _order(actual: list[Any], predicted: list[Any], cells: Floats) -> list[Any] 
     """A table keeps its order and its empty classes. But an alphabetical order is no scale."""
     names = max(actual, predicted, key=len)
     if not _likenesses(names) >= _likenesses([*actual, *predicted]):
+        return None
+    if not MARKERS.isdisjoint(_likenesses(actual) - _likenesses(predicted)):  # a row that may be no class
         return None
     words = [name for name in names if isinstance(key_of(name), str)]
     alphabetical = words in (sorted(words), sorted(words, key=str.casefold)) and len(words) == len(names) > 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.analysis.recipe import Recipe
 from fourfold.errors import InputError, Placeholder
-from fourfold.inputs.names import COUNTS, PERHAPS_COUNTS, plain_name, usual_columns
+from fourfold.inputs.names import COUNTS, IDS, PERHAPS_COUNTS, plain_name, usual_columns
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import ACTUAL, PREDICTED, SCORE
 from fourfold.inputs.source import Data, OpenRows
@@ -17,6 +17,8 @@ from fourfold.options import Options
 from fourfold.summaries.summarise import summarise
 from fourfold.summaries.summary import Summary
 from fourfold.wording import quote
+
+_INPUTS = ("text", "sentence", "input", "prompt", "image", "file")  # what a pipeline was given
 
 
 def count_column(rows: OpenRows, recipe: Recipe, options: Options, is_batch: bool) -> str | None:
@@ -65,7 +67,8 @@ def unnamed_prediction(data: Data, rows: OpenRows, recipe: Recipe, options: Opti
     remedy = {"confidence": score, "score": None, "threshold": None}
     if options.actual is None and plain_name(columns[ACTUAL]) == "label":
         label = columns[ACTUAL]
-        truths = others if len(others) == 1 else usual_columns(others, ACTUAL)
+        candidates = [name for name in others if plain_name(name) not in (*IDS, *_INPUTS)]
+        truths = candidates if len(candidates) == 1 else usual_columns(others, ACTUAL)
         return InputError(
             f"Column {quote(score)} looks like the confidence in column {quote(label)}, which is then the "
             "model's answer and not the truth. Name the truth with `actual=`, and the others with "

@@ -74,7 +74,7 @@ class Table:
 
     def _first_rows(self, column: pl.LazyFrame) -> pl.Series:
         try:
-            return column.head(FIRST_ROWS).collect().to_series()
+            return column.head(FIRST_ROWS).collect(engine="streaming").to_series()
         except _FAILURES as error:
             raise unreadable(self.source, error) from error
 

@@ -51,7 +51,8 @@ def _first_repeat(column: Any, name: str) -> Any:
     """Missing ids are no repeats, and nor is the header, which joined files have several times."""
     if isinstance(column, str | dict) or not isinstance(column, Sized):  # a dictionary may hold other things
         return None
-    cells = from_tensor(getattr(column, "iloc", column)[:FIRST_ROWS])  # type: ignore[index]
+    cells: Any = from_tensor(column)
+    cells = cells if len(cells) <= FIRST_ROWS else getattr(cells, "iloc", cells)[:FIRST_ROWS]
     if _are_distinct(cells):
         return None
     seen = set()
@@ -74,9 +75,11 @@ def _are_distinct(cells: Any) -> bool:
         cells = pl.Series(cells)
     if is_a(cells, "polars", "Series") and not cells.dtype.is_object():
         cells = cells.drop_nulls()
-        if not cells.dtype.is_integer():
+        # Ids are mostly rising numbers, even in a text file, and those need no hashing.
+        numbers = cells.cast(int, strict=False) if str(cells.first()).isdecimal() else None
+        if numbers is None or numbers.has_nulls():
             return bool(cells.n_unique() == len(cells))
-        cells = cells.to_numpy()
+        cells = numbers.to_numpy()
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
         ordered = cells if (cells[1:] > cells[:-1]).all() else np.sort(cells)
         return not (ordered[1:] == ordered[:-1]).any()

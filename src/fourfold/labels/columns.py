@@ -144,8 +144,7 @@ class Columns:
 
     def title(self, role: Role) -> str:
         if role.kind == "unscored":
-            is_confidence = Role("confidence", role.model) in self.source.columns
-            role = Role("confidence" if is_confidence else "score", role.model)
+            role = next(each for each in self.counts.score_classes if each.model == role.model)
         return title(role, self.source.columns)
 
     def note(self, role: Role, note: str) -> None:

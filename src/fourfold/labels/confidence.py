@@ -52,12 +52,13 @@ def never_doubts(low: float, high: float, classes: int) -> bool:
     return bool(scale and classes > 1 and as_probability(np.array(low), scale) >= _ROUNDING / classes)
 
 
-def seldom_doubts(scores: Array, rows: Array, low: float, high: float) -> bool:
+def seldom_doubts(scores: Array, rows: Array | None, low: float, high: float) -> bool:
     """The same, as the model may know classes that these rows lack, or answer at another threshold."""
-    scale = scale_of(low, high)
-    if scale not in ("probability", "logarithm") or rows.sum() < _FEW_ROWS:
+    scale, total = scale_of(low, high), len(scores) if rows is None else rows.sum()
+    if scale not in ("probability", "logarithm") or total < _FEW_ROWS:
         return False
-    return bool(rows @ (scores > (0.5 if scale == "probability" else -np.log(2))) >= _NEARLY_ALL * rows.sum())
+    is_high = scores > (0.5 if scale == "probability" else -np.log(2))
+    return bool((np.count_nonzero(is_high) if rows is None else rows @ is_high) >= _NEARLY_ALL * total)
 
 
 def confidence_error(role: Role, columns: Mapping[Role, str]) -> InputError:

@@ -13,7 +13,7 @@ from fourfold.spelling import NA_WORDS, TRUTH, caseless, key_as_typed, key_of, p
 
 type Phrase = tuple[str, ...]
 
-_JOINER = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")  # card_lost, card-lost and card lost are one phrase
+_JOINER = re.compile(r"[-_](?<=[^\W_].)(?=[^\W_])")  # card_lost, card-lost and card lost are one phrase
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese, in which each character counts as a word
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"-?\d+(?:[.,]\d+)*(?!{_LETTER})|{_LETTER}+(?:['\u2019]{_LETTER}+)*|\S")
@@ -47,13 +47,12 @@ class Finder:
 
     def class_in(self, text: str) -> Any:
         """None unless there is exactly one. Of card and card lost, the longer that fits is taken."""
-        words, found, start = _words(text), [], 0
-        while start < len(words):
-            phrases = (words[start : start + length] for length in self._lengths.get(words[start], ()))
-            phrase = next((each for each in phrases if each in self.meanings), None)
-            if phrase is not None:
+        words, found, end = _words(text), [], 0
+        for start in (at for at, word in enumerate(words) if word in self._lengths):
+            phrases = (words[start : start + length] for length in self._lengths[words[start]])
+            if start >= end and (phrase := next(filter(self.meanings.__contains__, phrases), None)):
                 found.append(self.meanings[phrase])
-            start += len(phrase or " ")
+                end = start + len(phrase)
         return found[0] if len({*map(key_as_typed, found)}) == 1 else None
 
     def with_finding(self, digest: Digest, answer: Any) -> Digest:

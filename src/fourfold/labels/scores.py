@@ -39,8 +39,9 @@ def bind_score_columns(names: list[str] | None, classes: Classes, occurring: Int
     lacking = [classes.labels[position] for position in occurring.tolist() if position not in columns]
     if lacking and list(columns) != [classes.positive]:
         raise InputError(
-            f"`score=` has no column for {listing(lacking)}. Its columns are for {listing(names, 20)}. "
-            "Give each class a column, or give one column and name its class with `positive=`."
+            f"`score=` has no column for {listing(lacking)}. Its columns are for {listing(names, 20)}. Give "
+            "each class a column, or give one column and name its class with `positive=`. If those are the "
+            "model's own names for the classes, pair them with `answers=`."
         )
     if len(columns) == 1 and classes.positive is None:
         raise InputError(f"`score=` has one column, for {listing(names)}. Name that class with `positive=`.")
@@ -115,14 +116,13 @@ def is_confidence(role: Role, span: ScoreRange, encoded: Summary, encoding: Enco
     own = encoding.margins(encoded, role) if MARGIN in encoded.codes else encoded
     (positive,), (scores,), answers = columns, own.scores[role], own.codes[predicted]
     size = len(encoding.classes.labels)
-    usable, is_flagged = np.isfinite(scores) & (answers < size), answers == positive
-    if never_doubts(span.low, span.high, size):
-        flagged, passed = scores[usable & is_flagged], scores[usable & ~is_flagged]
-        overlaps = np.less_equal if own.bins is None else np.less  # a threshold may lie inside a bin
-        return bool(len(flagged) and len(passed) and overlaps(flagged.min(), passed.max()))
-    rows = own.filled(own.rows) * usable
-    is_high = seldom_doubts(scores, rows, span.low, span.high)
-    return is_high and not gives_the_predictions(own, role, positive, size)
+    if not never_doubts(span.low, span.high, size):
+        is_high = seldom_doubts(scores, own.rows, span.low, span.high)
+        return is_high and not gives_the_predictions(own, role, positive, size)
+    usable = np.isfinite(scores) & (answers < size)
+    flagged, passed = scores[usable & (answers == positive)], scores[usable & (answers != positive)]
+    overlaps = np.less_equal if own.bins is None else np.less  # a threshold may lie inside a bin
+    return bool(len(flagged) and len(passed) and overlaps(flagged.min(), passed.max()))
 
 
 def gives_the_predictions(entries: Summary, role: Role, positive: int, classes: int) -> bool:

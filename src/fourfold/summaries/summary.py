@@ -209,7 +209,10 @@ class Summary:
         for role in self.score_classes if mark_unscored else ():
             if (unscored := once.unscored(role)) is not None:
                 columns[Role("unscored", role.model)] = Coded((False, True), unscored.view(np.uint8))
-        return Summary.counted(columns, once.amounts)
+        counts = Summary.counted(columns, once.amounts)
+        if any(role.kind == "unscored" for role in columns):  # so that a refusal can say what is missing
+            counts.score_classes = self.score_classes
+        return counts
 
     def compacted(self) -> Summary:
         """Equal entries as one, in an order that does not depend on that of the rows."""

@@ -82,7 +82,7 @@ def _data_sentences(result: Evaluation, subject: str) -> list[str]:
 def _exclusions_sentence(result: Evaluation) -> str:
     (read, used), encoding = result.analysis.rows, result.analysis.encoding
     if read == used:
-        return "No observation was excluded."
+        return "" if result.traits.abstentions else "No observation was excluded."
     causes = {"no truth": read - used} if encoding is None else encoding.exclusions
     parts = [f"{causes[cause]:,} for {words}" for cause, words in _CAUSES.items() if causes.get(cause)]
     return f"Of {read:,} observations, {counted(read - used, 'was', 'were')} excluded: {' and '.join(parts)}."

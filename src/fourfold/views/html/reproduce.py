@@ -122,7 +122,7 @@ def _of_models(columns: Mapping[Role, str], models: list[str] | None, request: R
         each[model] = given if is_name(given) else dict(zip(request.classes[whole], names, strict=True))
     if models is None:
         return each[""]
-    return list(each) if list(each) == list(each.values()) else each
+    return list(each) if list(each) == list(each.values()) == models else each
 
 
 def _keywords(values: Mapping[str, Any]) -> list[str]:

@@ -10,6 +10,7 @@ from fourfold.analysis.recipe import Recipe
 from fourfold.analysis.record import Analysis
 from fourfold.entrances.unused_columns import count_column, unnamed_prediction
 from fourfold.errors import InputError
+from fourfold.inputs.names import COUNTS, plain_name
 from fourfold.inputs.source import Data, OpenRows
 from fourfold.inputs.telling_names import repeated_id
 from fourfold.options import Options
@@ -74,7 +75,9 @@ def with_found_count(
         rows = opener(options.replace(count=name))
         recipe = recipe_of(rows, options, recipe.models)
     except InputError as error:
-        raise InputError(f"{error} If it is no count, set `count=False`.", {"count": False}) from None
+        # A column named count more likely has a bad cell than another meaning, so no call passes over it.
+        remedy = None if plain_name(name) in COUNTS else {"count": False}
+        raise InputError(f"{error} If it is no count, set `count=False`.", remedy) from None
     note = f"Column {quote(name)} was read as the number of rows that each line stands for."
     return rows, replace(recipe, source=recipe.source._replace(notes=(note, *recipe.source.notes)))
 

@@ -48,7 +48,7 @@ def test_where_pairs_repeat_a_count_is_asked_about(hold):
     data = hold(**TWICE, count=[3] * 8)
     assert refusal_of(ff.evaluate, data).remedy == {"count": "count"}
     assert [ff.evaluate(data, count=count).rows.read for count in ("count", False)] == [24, 8]
-    assert ff.evaluate(hold(**TWICE, n=[3] * 8)).rows.read == 8
+    assert ff.evaluate(hold(**TWICE, n=[3] * 8, case=[*range(8)]), cluster="case").rows.read == 8
 
 
 def test_cells_by_group_are_asked_about():

@@ -128,6 +128,13 @@ def test_a_slip_in_answers_is_refused(answers):
         ff.evaluate(actual=["ham", "spam"], predicted=["LABEL_0", "LABEL_1"], answers=answers)
 
 
+def test_answers_may_stand_for_codes():
+    rows = dict(actual=[0, 1], predicted=["N", "Y"], labels={0: "ham", 1: "spam"})
+    assert ff.evaluate(**rows, answers={"N": 0, "Y": "spam"})["accuracy"].value == 1
+    with pytest.raises(ff.InputError, match="never 'spam'"):
+        ff.evaluate(**rows, answers={"N": 0, "Y": "sapm"})
+
+
 def test_answers_spare_a_model_that_already_gives_the_classes():
     models = {"from 0": [0, 1, 1, 1], "from 1": [1, 2, 2, 1]}
     both = ff.compare(actual=[0, 1, 1, 0], predicted=models, answers={1: 0, 2: 1})

@@ -35,7 +35,7 @@ def count_column(rows: OpenRows, recipe: Recipe, options: Options, is_batch: boo
     is_too_little = is_batch and not (is_likely and recipe.summary.row_count > 1)
     if not any(repeats) and len(candidates) == 1 and not is_too_little:
         return name
-    if is_likely or "rows" not in repeats:
+    if is_likely or "within groups" not in repeats:
         raise count_error(candidates)
     note = (
         f"Each line is one row. If column {quote(name)} says how many it stands for, name it with `count=`."
@@ -45,13 +45,15 @@ def count_column(rows: OpenRows, recipe: Recipe, options: Options, is_batch: boo
 
 
 def _repeats(parts: Iterable[Summary]) -> Iterator[str | None]:
-    """Of each part: whether whole "rows" repeat, or only "pairs" of classes in different groups."""
-    for counts in map(Summary.without_scores, parts):
-        if len(counts) < counts.row_count:
-            yield "rows"
+    """Of each part: whether pairs of classes repeat "within groups", or only "between groups"."""
+    for part in parts:
+        counts = part.without_scores()
+        by_group = counts.cells(role for role in counts.codes if role.holds_classes or role.kind == "group")
+        if len(by_group) < counts.row_count:
+            yield "within groups"
             return
-        pairs = counts.cells(role for role in counts.codes if role.holds_classes)
-        yield "pairs" if len(pairs) < len(counts) else None
+        pairs = by_group.cells(role for role in by_group.codes if role.holds_classes)
+        yield "between groups" if len(pairs) < len(by_group) else None
 
 
 def unnamed_prediction(data: Data, rows: OpenRows, recipe: Recipe, options: Options) -> InputError | None:

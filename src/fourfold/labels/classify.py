@@ -119,8 +119,7 @@ def _apply_rules(
         rules.refuse_other_vocabulary(columns, role, options)
         if not listed:
             doubts.ask_about_unmatched_answers(columns, role, options)
-    if isinstance(options.answers, dict):
-        meaning.refuse_misspelled_meanings(columns, options.answers)
+    meaning.refuse_misspelled_meanings(columns, options)
     return renamed
 
 

@@ -35,7 +35,7 @@ def apply_meaning(columns: Columns, options: Options) -> None:
 def read_answers(columns: Columns, options: Options) -> None:
     """What each answer means by itself, whatever the other rows hold."""
     if isinstance(options.answers, dict):
-        translate_answers(columns, options.answers)
+        _translate_answers(columns, options.answers)
     for role in columns.predictions if options.abstain is not None else ():
         _mark_abstentions(columns, role, options)
 
@@ -110,7 +110,7 @@ def _leave_out_ignored(columns: Columns, options: Options) -> None:
     )
 
 
-def translate_answers(columns: Columns, meanings: Mapping[Any, Any]) -> None:
+def _translate_answers(columns: Columns, meanings: Mapping[Any, Any]) -> None:
     classes = columns.occurring(ACTUAL) | columns.listed.keys() | {None}
     need_it = [role for role in columns.predictions if not columns.occurring(role) <= classes]
     for role in columns.predictions:
@@ -153,15 +153,17 @@ def _mark_abstentions(columns: Columns, role: Role, options: Options) -> None:
     columns.rename(dict.fromkeys(declining, ABSTENTION), role)
 
 
-def refuse_misspelled_meanings(columns: Columns, meanings: Mapping[Any, Any]) -> None:
+def refuse_misspelled_meanings(columns: Columns, options: Options) -> None:
     """An answer that stands for no class, while no answer stands for some class, is taken for a slip."""
+    if not isinstance(options.answers, dict):
+        return
     classes = columns.occurring(ACTUAL) | columns.listed.keys()
-    given = {caseless(columns.key_of(each)) for each in meanings.values()}
+    given = {caseless(columns.key_of(each)) for each in named_values([*options.answers.values()], options)}
     for role in columns.translated:
         answers = columns.occurring(role) - {None}
         unknown = {key for key in answers - classes if caseless(key) in given}
         lacking = {key for key in classes - answers if caseless(key) not in given}
-        if unknown and lacking and not columns.has_codes:
+        if unknown and lacking:
             raise InputError(
                 f"`answers=` gives {listing(in_order(unknown))}, which is no actual class, and never "
                 f"{quote(in_order(lacking)[0])}. Correct it, or list all classes in `labels=`."

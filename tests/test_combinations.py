@@ -132,9 +132,6 @@ class Case:
         )
         used = used.filter(pl.col("actual") != self.ignored)
         used = used.with_columns(pl.col("predicted").replace(self.alias, first))
-        # A row of no weight counts as used, whatever its answer.
-        is_idle = (pl.col("predicted") == self.declined) & (pl.col("amount") == 0)
-        used = used.with_columns(predicted=pl.when(is_idle).then("actual").otherwise("predicted"))
         cells = used.group_by(*self.by, "actual", "predicted").agg(pl.sum("rows", "amount"))
         return table["rows"].sum(), cells.rows()
 

@@ -82,6 +82,7 @@ class Predictions:
     whole: Design | None = None  # for a group of weighted rows, how all rows were sampled
     folds: Folds | None = None
     abstained: Role | None = None  # with `abstain=`, the code that marks an abstention
+    abstained_rows: Ints | None = None  # how many those are in each group, or without groups in all
     with_abstentions: Predictions | None = None  # if those were left out: on all rows, where they are wrong
 
     def __getstate__(self) -> dict[str, Any]:
@@ -266,8 +267,11 @@ class Predictions:
     @property
     def abstentions(self) -> int:
         """The rows that were left out for being unanswered. A repeated case counts each time."""
-        own = self if self.folds is None else self.folds.predictions
-        return own.with_abstentions.entries.row_count - own.entries.row_count if own.with_abstentions else 0
+        return (
+            0
+            if self.with_abstentions is None or self.abstained_rows is None
+            else int(self.abstained_rows.sum())
+        )
 
     # The same predictions, seen in other ways
 
@@ -302,9 +306,12 @@ class Predictions:
             scores = replace(scores, entries=own)
         if folds is not None:
             folds = replace(folds, predictions=folds.predictions.where(role, code))
-        return replace(
+        part = replace(
             self, entries=entries, scores=scores, grouping=None, whole=self.design_of_all, folds=folds
         )
+        if self.abstained_rows is not None:
+            part.abstained_rows = self.abstained_rows[[code]] if role == GROUP else None
+        return part
 
     def collapsed(
         self, mapping: Mapping[Any, Any], positive: Any, cost: Any, prevalence: Any

@@ -42,7 +42,9 @@ def prepare(recipe: Recipe, rows: OpenRows | None = None) -> Analysis:
     if encoding.folds:
         each = over_folds(each, encoding)
     if encoding.abstentions:
-        each = [*map(_without_abstentions, each, _model_numbers(recipe), strict=True)]
+        each = [
+            _without_abstentions(*own, encoding) for own in zip(each, _model_numbers(recipe), strict=True)
+        ]
     read = counts.row_count
     return Analysis(
         dict(zip(recipe.models or [""], each, strict=True)),
@@ -76,12 +78,13 @@ def encode(recipe: Recipe, rows: OpenRows | None) -> tuple[Recipe, Summary, Enco
     return recipe, counts, encoding
 
 
-def _without_abstentions(predictions: Predictions, model: int | None) -> Predictions:
+def _without_abstentions(predictions: Predictions, model: int | None, encoding: Encoding) -> Predictions:
     role = Role("abstained", model)
     if role not in predictions.entries.codes:  # a model that has only scores
         return predictions
     for each in predictions, *([predictions.folds.predictions] if predictions.folds else []):
         each.abstained = role
+    predictions.abstained_rows = encoding.abstained_rows[Role("predicted", model)]
     answered = predictions.without_abstentions()
     if not len(answered.entries):
         who = "The model" if model is None else f"Model {model + 1}"

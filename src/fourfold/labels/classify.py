@@ -77,9 +77,19 @@ def classify(
         options.missing == "drop",
         exclusions=columns.exclusions,
         abstentions=abstentions,
+        abstained_rows={role: _abstained_rows(columns, role, groups) for role in abstentions},
         stratum_weights=stratum_weights(columns, strata, options.sizes),
         folds=[] if folds is None else folds.classes.labels,
     )
+
+
+def _abstained_rows(columns: Columns, role: Role, groups: Grouping | None) -> Ints:
+    """Of each group, or of all rows as one."""
+    cells = columns.abstaining(role.model) & ~columns.dropped
+    if groups is None:
+        return np.array([columns.rows(cells)])
+    group = groups.number({each: ranks[columns.counts.codes[each]] for each, ranks in groups.lookup.items()})
+    return np.bincount(group, columns.cell_rows * cells).astype(np.int64)
 
 
 def _are_plain_numbers(counts: Summary) -> bool:

@@ -47,6 +47,7 @@ class Encoding:
     score_columns: dict[Role, dict[int, int]] = field(default_factory=dict)
     exclusions: dict[str, int] = field(default_factory=dict)  # the rows that were left out, by cause
     abstentions: dict[Role, Lookup] = field(default_factory=dict)  # 1 for each raw answer that declines
+    abstained_rows: dict[Role, Ints] = field(default_factory=dict)  # by group, whatever their weight
     conversion: Conversion = NO_CONVERSION  # of scores that are exact; those in bins have had theirs
     scales: dict[Role, Scale] = field(default_factory=dict)  # what each confidence is written as
     stratum_weights: Floats | None = None  # with `sizes=`, what a row of each stratum stands for

@@ -59,7 +59,7 @@ def with_saved_options(path, change):
 
 
 def test_these_tests_have_a_value_for_every_option():
-    assert OTHER_VALUES.keys() == SAVED.keys() - {"task"}
+    assert OTHER_VALUES.keys() == SAVED.keys() - {"task", "iou", "match"}  # which tests/tasks has
 
 
 @pytest.mark.parametrize("entrance", ENTRANCES)

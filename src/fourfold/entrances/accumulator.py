@@ -28,7 +28,8 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.spelling import NA_WORDS, caseless, key_of, plain
 from fourfold.storage.writing import target_of, write_whole
 from fourfold.summaries.summary import Summary, Vocabulary
-from fourfold.wording import quote
+from fourfold.tasks import TASKS
+from fourfold.wording import quote, require_choice
 
 _FEW_ROWS, _MOST_WAITING = 4096, 128
 
@@ -36,7 +37,8 @@ _FEW_ROWS, _MOST_WAITING = 4096, 128
 class Accumulator:
     """Takes rows batch by batch, and gives what one call to `evaluate` on all of them would.
 
-    The options are those of `evaluate`. Scores are kept exactly unless `max_scores=` limits how many
+    The options are those of `evaluate`, or with `task=` those of "masks", "spans", "boxes" or "multilabel".
+    Scores are kept exactly unless `max_scores=` limits how many
     distinct ones may be; past that, they go into bins. Accumulators can be pickled, added with `+`, and
     updated from several threads.
     """
@@ -44,9 +46,12 @@ class Accumulator:
     def __init__(
         self,
         *,
+        task: str | None = None,
         labels: Any = None,
         positive: Any = None,
         threshold: float | str | None = None,
+        iou: float | None = None,
+        match: str | None = None,
         cost: Any = None,
         prevalence: Any = None,
         sizes: Any = None,
@@ -63,7 +68,9 @@ class Accumulator:
         seed: int = Options.seed,
         max_scores: int | None = None,
     ) -> None:
+        require_choice("task", task, tuple(filter(None, TASKS)))
         self._options = Options.among(locals())
+        TASKS[task].check(self._options)
         goal_of(self._options)
         own = self._options
         self._listed = {
@@ -107,7 +114,9 @@ class Accumulator:
         ):
             return
         options = self._options.with_data(locals())
+        task = TASKS[options.task]
         with Data(data) as opened:
+            task.check(options)
             rows = open_rows(opened, options)
             recipe = recipe_of(rows, options)
             if data is not None:
@@ -115,10 +124,11 @@ class Accumulator:
                     rows, recipe, options, partial(open_rows, opened), is_batch=True
                 )
             recipe = replace(recipe, options=self._options)
-            self._screen(recipe, rows)
+            if task.screens_batches:
+                self._screen(recipe, rows)
         with self._lock:  # only for the adding, so that threads count their batches side by side
             self._add(recipe)
-            self._takes_any_integers = is_bare and not self._listed
+            self._takes_any_integers = is_bare and not self._listed and task.name is None
 
     def result(self) -> Evaluation:
         """The evaluation of all rows so far. More batches may follow."""

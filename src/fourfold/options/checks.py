@@ -10,7 +10,7 @@ import numpy as np
 
 from fourfold.containers import from_tensor
 from fourfold.errors import InputError
-from fourfold.spelling import key_as_typed, plain
+from fourfold.spelling import has_words, key_as_typed, key_of, plain
 from fourfold.wording import quote, require_choice
 
 FIND = "find"  # the `answers=` that looks for a class in free text
@@ -24,6 +24,13 @@ def labels(value: Any) -> list[Any] | dict[Any, Any]:
     if isinstance(value, str | bytes | Set) or not hasattr(value, "__iter__"):
         raise InputError(f"`labels=` must be a list of classes in order, not {quote(value)}.")
     return _distinct("labels", from_tensor(value))
+
+
+def names_of_numbers(value: Any) -> list[Any] | dict[Any, Any]:
+    """For data that holds its classes as numbers from 0, where a list of words can only be their names."""
+    listed = labels(value)
+    is_of_words = isinstance(listed, list) and has_words(map(key_of, listed))
+    return dict(enumerate(listed)) if is_of_words else listed
 
 
 def _distinct(option: str, values: Iterable[Any]) -> list[Any]:
@@ -90,6 +97,19 @@ def threshold(value: Any) -> float | str:
     if isinstance(number, bool) or not isinstance(number, Real) or math.isnan(number):
         raise InputError(f"`threshold=` must be a number or a goal such as 'f1', not {quote(number)}.")
     return number if isinstance(number, int) else float(number)
+
+
+def fixed_threshold(value: Any) -> float | str:
+    if isinstance(value, str):
+        raise InputError(f"Here `threshold=` must be a number, not {quote(value)}.")
+    return threshold(value)
+
+
+def iou(value: Any) -> float:
+    value = plain(value) if getattr(value, "shape", None) == () else value
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= 1:
+        raise InputError(f"`iou=` must be above 0 and at most 1, such as 0.5, not {quote(value)}.")
+    return float(value)
 
 
 def prevalence(value: Any) -> Any:

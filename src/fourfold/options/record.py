@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from fourfold.errors import InputError
@@ -33,7 +33,12 @@ class Options:
         "The true classes. Usual names, such as y_true, are found.",
         title="Actual class",
         hint="The truth.",
-        variants={"multilabel": {"help": "The true labels, or a 0/1 column for each: 'true_*'."}},
+        variants={
+            "multilabel": {"help": "The true labels, or a 0/1 column for each: 'true_*'."},
+            "masks": {"help": "The true masks: a folder of PNG, TIFF or .npy files.", "metavar": "PATH"},
+            "spans": {"help": "The column of true tags or offsets; or without a FILE, their own file."},
+            "boxes": {"help": "The true boxes: COCO JSON, or a folder of YOLO labels.", "metavar": "PATH"},
+        },
     )
     predicted: Any = _column(
         "The model's classes. Usual names, such as y_pred, are found.",
@@ -42,6 +47,9 @@ class Options:
         variants={
             "compare": {"help": "A model's classes. Repeat it for each model.", "repeats": True},
             "multilabel": {"help": "The model's labels, or a pattern."},
+            "masks": {"help": "The model's masks, under the same names.", "metavar": "PATH"},
+            "spans": {"help": "The model's column, or its own file."},
+            "boxes": {"help": "The model's boxes, in the same format.", "metavar": "PATH"},
         },
     )
     score: Any = _column(
@@ -49,7 +57,10 @@ class Options:
         title="Score",
         hint="Higher means more positive.",
         variants={
-            "compare": {"help": "A model's score, or a pattern. Repeat it for each model.", "repeats": True}
+            "compare": {"help": "A model's score, or a pattern. Repeat it for each model.", "repeats": True},
+            "multilabel": {"help": "The model's score for each label, as a pattern: 'p_*'."},
+            "masks": {"help": "Instead of masks, .npy files shaped (class, ...).", "metavar": "PATH"},
+            "spans": {"help": "Instead of tags, a column with each token's score for each tag."},
         },
     )
     confidence: Any = _column(
@@ -64,6 +75,10 @@ class Options:
         repeats=True,
         title="Groups",
         hint="To evaluate each group too.",
+        variants={
+            "masks": {"help": "A table of the images' names and their groups.", "metavar": "FILE"},
+            "boxes": {"help": "A field of COCO's images, or a table of names and groups. May repeat."},
+        },
     )
 
     task: str | None = _option(
@@ -77,6 +92,7 @@ class Options:
         metavar="A,B,C",
         title="Classes, in order",
         hint="One to a line, or with its code: 0=cat.",
+        variants={task: {"check": checks.names_of_numbers} for task in ("masks", "spans", "boxes")},
     )
     positive: Any = _option(
         CLASSES,
@@ -187,6 +203,11 @@ class Options:
         from_text=text.column_or_none,
         title="Cluster",
         hint="The patient, if one has several rows.",
+        variants={
+            "masks": {"help": "A table of the images' names and their patients.", "metavar": "FILE"},
+            "spans": {"help": "The document, if one has several sentences; or none."},
+            "boxes": {"help": "A field of COCO's images, such as the video, or a table of names and those."},
+        },
     )
     strata: Any = _column(
         "The stratum that each row was sampled from. It needs --sizes or --weight.",
@@ -230,6 +251,32 @@ class Options:
         metavar="VALUE",
         title="Threshold",
         hint="A score, or a goal: f1, youden, cost, recall>=0.9.",
+        variants={
+            "multilabel": {"help": "The score from which a label is given, or a goal for each label: f1."},
+            "masks": {
+                "help": "For a single score, where a pixel becomes 1.",
+                "check": checks.fixed_threshold,
+            },
+            "boxes": {
+                "help": "The score from which a box counts: 0.25.",
+                "default": 0.25,
+                "check": checks.fixed_threshold,
+            },
+        },
+    )
+    iou: float | None = _option(
+        STATISTICS,
+        "The intersection over union from which two boxes can match: 0.5.",
+        check=checks.iou,
+        from_text=text.number,
+        metavar="SHARE",
+        variants={"boxes": {"default": 0.5}},
+    )
+    match: str | None = _option(
+        STATISTICS,
+        "Whether entities must be exact, which is the default, or only overlap; or to go by each token.",
+        choices={"exact": "Exact", "overlap": "Overlap", "token": "Token"},
+        variants={"spans": {"default": "exact"}},
     )
     cost: Any = _option(
         STATISTICS,
@@ -307,6 +354,8 @@ class Options:
             declared = DECLARED[name]
             if value is not None and value is not declared.default:
                 own[name] = declared.at(task).checked(name, value) if declared.is_checked else value
+        if task is not None:
+            own |= {name: value for name, value in _defaults_of(task).items() if name not in own}
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any], **more: Any) -> Options:
@@ -368,6 +417,13 @@ class Options:
                 )
             total[name] = declared.of_sum(first, second)
         return self if all(total[name] is getattr(self, name) for name in SAVED) else Options(**total)
+
+
+@cache
+def _defaults_of(task: str) -> dict[str, Any]:
+    """Those that differ from the usual ones. A result keeps them, so it says how it was made."""
+    variants = {name: declared.variants.get(task, {}) for name, declared in DECLARED.items()}
+    return {name: variant["default"] for name, variant in variants.items() if "default" in variant}
 
 
 def _shown(value: Any) -> str:

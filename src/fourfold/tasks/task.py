@@ -15,7 +15,7 @@ from fourfold.inference.question import Method, Question
 from fourfold.inputs.request import Request
 from fourfold.inputs.source import Data, OpenRows
 from fourfold.metrics.catalogue import find_metric
-from fourfold.options import SAVED, Options
+from fourfold.options import DECLARED, SAVED, Options
 
 _MOST_REFUSALS = 5
 _WITH_POSITIVE = ("recall", "specificity", "precision", "npv", "f1", "accuracy", "balanced_accuracy", "mcc")
@@ -32,6 +32,14 @@ class Task:
     saves_order_of_units = True  # a sentence's number is its name, as a cluster's id is
     headline: tuple[str, ...] = ()  # the metrics that lead reports, such as "f1[macro]", if they are fixed
     has_true_negatives = True
+    takes = frozenset(DECLARED) - {"iou", "match"}  # the options that apply to it
+    screens_batches = True  # whether the input rules can be tried on a batch's summary as it stands
+
+    def check(self, options: Options) -> None:
+        """Refuse options that are for other data."""
+        if foreign := [f"`{name}=`" for name in vars(options) if name not in self.takes]:
+            data = "rows that have one class each" if self.name is None else f'`task="{self.name}"`'
+            raise InputError(f"These options do not apply to {data}: {', '.join(foreign)}.")
 
     def open(self, data: Data, options: Options) -> OpenRows:
         """The input as columns with roles."""

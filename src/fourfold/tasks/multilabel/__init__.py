@@ -30,6 +30,7 @@ class MultilabelTask(Task):
     name = "multilabel"
 
     saves_order_of_units = False
+    screens_batches = False
     headline = (
         "exact_match",
         "hamming_loss",

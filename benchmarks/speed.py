@@ -10,6 +10,7 @@ import many_labels
 import ranking
 import refitting
 import scale
+import tasks
 from harness import run
 
 if __name__ == "__main__":
@@ -21,6 +22,6 @@ if __name__ == "__main__":
         *drop_in.RACES,
         *scale.RACES,
     ]
-    every += [*many_labels.RACES, *refitting.RACES]
+    every += [*many_labels.RACES, *refitting.RACES, *tasks.RACES]
     chosen = [races for races in every if not sys.argv[1:] or races.__name__ in sys.argv[1:]]
     sys.exit(0 if run(race for races in chosen for race in races()) else 1)

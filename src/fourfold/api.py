@@ -9,6 +9,7 @@ from fourfold.entrances.evaluate import evaluate
 from fourfold.entrances.explain import explain
 from fourfold.entrances.load import load
 from fourfold.entrances.multilabel import multilabel
+from fourfold.entrances.tasks import boxes, masks, spans
 from fourfold.entrances.validation.validate import validate
 from fourfold.errors import InputError
 from fourfold.metrics.catalogue import Metric, UndefinedError, metric
@@ -20,6 +21,7 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.results.explanation import Explanation
 from fourfold.results.matrix import Matrix
 from fourfold.results.multilabel import Multilabel
+from fourfold.results.tasks import Boxes, Masks, Spans
 from fourfold.results.validation import Validation
 
 if TYPE_CHECKING:
@@ -30,26 +32,32 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Accumulator",
+    "Boxes",
     "Comparison",
     "Difference",
     "Estimate",
     "Evaluation",
     "Explanation",
     "InputError",
+    "Masks",
     "Matrix",
     "Metric",
     "Multilabel",
     "Outcomes",
+    "Spans",
     "UndefinedError",
     "Validation",
+    "boxes",
     "compare",
     "evaluate",
     "explain",
     "from_counts",
     "from_matrix",
     "load",
+    "masks",
     "metric",
     "multilabel",
     "parse",
+    "spans",
     "validate",
 ]

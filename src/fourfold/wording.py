@@ -6,10 +6,19 @@ An option is written as in Python, between backticks (`missing="drop"`); the com
 import os
 from collections.abc import Collection, Iterable
 from itertools import islice
+from typing import NamedTuple
 
 from fourfold.errors import InputError
 
 _LONGEST_QUOTE = 60
+
+
+class Noun(NamedTuple):
+    one: str
+    many: str
+
+
+ROW = Noun("row", "rows")  # what a matrix counts, unless a task has pixels, entities or boxes
 
 
 def quote(value: object) -> str:

@@ -219,16 +219,7 @@ class Curves:
         return {name: column[flagged] for name, column in columns.items()}
 
 
-def curve(
-    predictions: Predictions, kind: str, positions: list[int], method: Method, **options: Any
-) -> pl.DataFrame:
-    """For several classes, one curve after another, with a `label` column."""
-    import polars as pl
-
-    require_choice("curve", str(kind), tuple(CURVES))
-    scores = predictions.observed_scores.scores
-    if scores.not_ranked and (scores.columns or kind != "calibration"):
-        raise InputError(f"There is no curve {quote(kind)}. {scores.not_ranked}")
+def check_curve_options(**options: Any) -> None:
     for option, least, most in ("bins", 1, MOST_BINS), ("points", 10, 10**9):
         value = options.get(option)
         if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):
@@ -240,6 +231,19 @@ def curve(
         np.ndim(at) == 1 and len(at) and all(isinstance(t, Real) and t == t for t in at)
     ):
         raise InputError(f"`thresholds=` must be a list of numbers, not {quote(at)}.")
+
+
+def curve(
+    predictions: Predictions, kind: str, positions: list[int], method: Method, **options: Any
+) -> pl.DataFrame:
+    """For several classes, one curve after another, with a `label` column."""
+    import polars as pl
+
+    require_choice("curve", str(kind), tuple(CURVES))
+    scores = predictions.observed_scores.scores
+    if scores.not_ranked and (scores.columns or kind != "calibration"):
+        raise InputError(f"There is no curve {quote(kind)}. {scores.not_ranked}")
+    check_curve_options(**options)
     with np.errstate(divide="ignore", invalid="ignore"):
         each = [
             pl.DataFrame(CURVES[kind](Curves(predictions, p, Method(method.level), **options)))

@@ -40,7 +40,7 @@ class GroupStatistics:
         """`headline` has the task's own leading metrics, if it declares any."""
         self._predictions, self._method, self._headline = predictions, method, headline
         self._shares: dict[str, tuple[Tables, Share] | None] = {}
-        self.level = method.level
+        self.level, self.noun = method.level, predictions.classes.noun
         self.names: list[Any] = []
         self.rows: dict[Any, int] = {}
         if (grouping := predictions.grouping) is not None:

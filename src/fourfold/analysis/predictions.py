@@ -37,7 +37,7 @@ from fourfold.summaries.summary import Summary
 from fourfold.wording import quote
 
 NO_SCORES = "It needs scores. Give them with `score=`."
-_NO_TRUE_NEGATIVES = "It needs true negatives, and this kind of data has none."
+NO_TRUE_NEGATIVES = "It needs true negatives, and this kind of data has none."
 MOST_GROUPS_KEPT = 200
 
 
@@ -78,7 +78,6 @@ class Predictions:
     grouping: Grouping | None = None
     no_intervals: str | None = None  # the reason, if the number of rows is unknown
     is_table: bool = False  # whether the entries are the matrix's cells already, and every answer is a class
-    has_true_negatives: bool = True
     whole: Design | None = None  # for a group of weighted rows, how all rows were sampled
     folds: Folds | None = None
     abstained: Role | None = None  # with `abstain=`, the code that marks an abstention
@@ -114,7 +113,7 @@ class Predictions:
         if (own := self.for_metric(metric)) is not self:
             return own.estimator(question)
         if self.lacks_true_negatives_for(metric):
-            return Unavailable(_NO_TRUE_NEGATIVES)
+            return Unavailable(NO_TRUE_NEGATIVES)
         if not len(self.entries):
             return Unavailable(self.no_answers)
         is_reweighted = self.is_reweighted(question)
@@ -132,7 +131,8 @@ class Predictions:
         return PointsOnly(inference.sample, self.no_intervals) if self.no_intervals else inference
 
     def lacks_true_negatives_for(self, metric: Metric) -> bool:
-        return not self.has_true_negatives and metric.needs_true_negatives
+        """They would be the background's own cell, on which every metric of the whole matrix depends."""
+        return self.classes.nothing is not None and (metric.needs_true_negatives or not metric.per_class)
 
     def is_reweighted(self, question: Question) -> bool:
         """Whether `prevalence=` changes the answer."""
@@ -148,7 +148,8 @@ class Predictions:
         """The n actual classes with the lowest F1, and of those that tie, the largest."""
         c = self.population.sample.outcomes
         ranked = np.lexsort((-c.actual, f1(c)))
-        return ranked[c.actual[ranked] > 0][:n]
+        is_class: Mask = (c.actual[ranked] > 0) & (ranked != self.classes.nothing)
+        return ranked[is_class][:n]
 
     def scored_classes(self, label: Any) -> list[int]:
         """The class that is named, or else the positive one, or else each that has a score and rows."""

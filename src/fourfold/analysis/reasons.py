@@ -30,7 +30,7 @@ def why_undefined(question: Question, index: int, estimator: MetricEstimator, cl
         return margins(int(filling[0])) if len(filling) else _UNEXPLAINED
     averaged = np.flatnonzero(c.averaged)
     if classes.background and not c.actual[averaged].any():
-        return "Every row is actually of the background class."
+        return f"Every {classes.noun.one} is actually of the background class."
     try:
         undefined = averaged[np.isnan(estimator.values(replace(question, average=None, classes=averaged)))]
     except UndefinedError as error:
@@ -44,12 +44,10 @@ def why_undefined(question: Question, index: int, estimator: MetricEstimator, cl
 def _empty_margins(c: Outcomes, position: int, classes: Classes, answered: bool) -> str:
     name = quote(classes.labels[position] if position < len(classes.labels) else classes.other)
     tp, fp, fn, tn = c.tp[position], c.fp[position], c.fn[position], c.tn[position]
-    facts = {
-        f"no row is actually {name}": tp + fn,
-        f"every row is actually {name}": fp + tn,
-    }
+    row = classes.noun.one
+    facts = {f"no {row} is actually {name}": tp + fn, f"every {row} is actually {name}": fp + tn}
     if answered:
-        facts |= {f"no row is predicted as {name}": tp + fp, f"every row is predicted as {name}": fn + tn}
+        facts |= {f"no {row} is predicted as {name}": tp + fp, f"every {row} is predicted as {name}": fn + tn}
     text = ", and ".join(fact for fact, margin in facts.items() if margin == 0)
     return f"{text[0].upper()}{text[1:]}." if text else _UNEXPLAINED
 
@@ -59,12 +57,14 @@ def matrix_notes(c: Outcomes, classes: Classes) -> list[str]:
     size = len(classes.labels)
     actual, predicted = c.actual[:size] > 0, c.predicted[:size] > 0
     notes = []
+    if classes.nothing is not None:
+        actual[classes.nothing] = predicted[classes.nothing] = False
     if missed := [classes.labels[i] for i in np.flatnonzero(actual & ~predicted).tolist()]:
         notes.append(
             f"{counted(len(missed), 'class is', 'classes are')} never predicted: {listing(missed)}. "
             "In averages, the undefined precision counts as 0."
         )
-    unmatched = np.flatnonzero(predicted & ~actual).tolist()
+    unmatched = [i for i in np.flatnonzero(predicted & ~actual).tolist() if i not in classes.background]
     if absent := [classes.labels[i] for i in unmatched if i not in classes.strays]:
         effect = "In averages, the undefined recall counts as 0." if classes.listed else _OVER_ACTUAL
         notes.append(
@@ -80,9 +80,10 @@ def matrix_notes(c: Outcomes, classes: Classes) -> list[str]:
         )
         if classes.positive is not None:
             notes[-1] += " They are false alarms too only if `labels=` lists the classes without them."
-    if np.count_nonzero(actual) == 1:
+    if np.count_nonzero(actual) == 1 and classes.nothing is None:
         only = quote(classes.labels[int(actual.argmax())])
         notes.append(
-            f"Every row is actually {only}, so this data cannot show that the model tells classes apart."
+            f"Every {classes.noun.one} is actually {only}, so this data cannot show that the model tells "
+            "classes apart."
         )
     return notes

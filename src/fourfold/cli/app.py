@@ -13,6 +13,7 @@ from fourfold.cli.display import with_explain_completed
 from fourfold.cli.explain import explain
 from fourfold.cli.files import compare, evaluate, multilabel
 from fourfold.cli.serve import serve
+from fourfold.cli.tasks import boxes, masks, spans
 from fourfold.errors import InputError
 from fourfold.wording import quote
 
@@ -41,7 +42,7 @@ def root(
     """How good is a classifier, how sure can you be, and where does it go wrong?"""
 
 
-for command in evaluate, compare, counts, matrix, multilabel, explain, serve:
+for command in evaluate, compare, counts, matrix, multilabel, masks, spans, boxes, explain, serve:
     app.command()(command)
 
 

@@ -40,7 +40,7 @@ def command_for(
 
         parameters = [
             *(
-                each
+                each.replace(kind=inspect.Parameter.KEYWORD_ONLY)
                 for name, each in inspect.signature(function).parameters.items()
                 if name not in ("options", "display")
             ),

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
+from fourfold.inputs.progress import watcher
 from fourfold.options import DECLARED
 from fourfold.views.numbers import visible
 from fourfold.views.terminal import Line
@@ -82,12 +83,14 @@ def let_ctrl_c_end_reads() -> None:
 
 def reading(files: Sequence[str]) -> AbstractContextManager[None]:
     let_ctrl_c_end_reads()
+    if not files:
+        return progress("Reading")
     return progress(f"Reading {quote(files[0]) if len(files) == 1 else counted(len(files), 'file')}")
 
 
 @contextmanager
 def progress(activity: str) -> Iterator[None]:
-    """On a terminal, a spinner and the time so far, once the work has taken a while."""
+    """On a terminal, once the work has taken a while: a spinner, how far it is, and the time so far."""
     if not sys.stderr.isatty():
         yield
         return
@@ -96,8 +99,8 @@ def progress(activity: str) -> Iterator[None]:
 
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    display.add_task(visible(activity), total=None)
-    with ExitStack() as shown:
+    line = display.add_task(visible(activity), total=None)
+    with ExitStack() as shown, watcher.set(lambda text: display.update(line, description=text)):
         timer = threading.Timer(_PATIENCE, shown.enter_context, [display])
         timer.start()
         try:

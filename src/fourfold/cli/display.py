@@ -163,7 +163,7 @@ class Display:
 
     def _without_folder(self, word: str) -> str:
         """A word of the command, as a report that others will read may show it."""
-        for flag in "", "--output=", "-o":
+        for flag in "", "-o", "".join(word.partition("=")[:2]):
             path = word.removeprefix(flag)
             if path and Path(path) in self._paths:
                 return flag + file_name(path)

@@ -36,7 +36,7 @@ def evaluate(files: Files, options: dict[str, Any], display: Display) -> None:
     fourfold evaluate monday.fourfold tuesday.fourfold
     ```
     """
-    display.show(_result(fourfold.evaluate, files, options), files)
+    display.show(result_of_files(fourfold.evaluate, files, options), files)
 
 
 @command_for(fourfold.compare, without=("explain", "normalize", "curve"))
@@ -58,7 +58,7 @@ def compare(
     fourfold compare old.csv new.csv --id case --check 'recall.drop <= 0.02'
     ```
     """
-    display.show(_result(fourfold.compare, files, options), files)
+    display.show(result_of_files(fourfold.compare, files, options), files)
 
 
 @command_for(fourfold.multilabel, without=("normalize", "curve", "embedded"))
@@ -71,15 +71,15 @@ def multilabel(files: Files, options: dict[str, Any], display: Display) -> None:
     fourfold multilabel tags.jsonl --check 'f1[samples] >= 0.8' -o result.json
     ```
     """
-    display.show(_result(fourfold.multilabel, files, options), files)
+    display.show(result_of_files(fourfold.multilabel, files, options), files)
 
 
-def _result(entrance: Callable[..., Result], files: list[str], options: dict[str, Any]) -> Result:
+def result_of_files(entrance: Callable[..., Result], files: list[str], options: dict[str, Any]) -> Result:
     """Saved results are added up, and keep their own options in place of those that were not given."""
     with console.reading(files):
-        if not all(map(is_saved, files)):
+        if not (files and all(map(is_saved, files))):
             intervals = {name: options.pop(name, None) for name in OF_INTERVALS}
-            return entrance(files, **options).with_intervals(**intervals)
+            return entrance(files or None, **options).with_intervals(**intervals)
         from fourfold.inputs.files import expand
         from fourfold.storage.archive import read_archive
         from fourfold.storage.loading import load_recipe, read_comparison

@@ -24,7 +24,8 @@ class Source(NamedTuple):
 def source_of(question: Question, sample: Sample) -> Source | None:
     """For a metric of a confusion matrix."""
     return (
-        _by_mean_recall(question, sample)
+        _by_only_class(question, sample)
+        or _by_mean_recall(question, sample)
         or _by_accuracy(question, sample)
         or _by_likelihood_ratio(question, sample)
         or by_jaccard(question)
@@ -36,6 +37,14 @@ def by_jaccard(question: Question) -> Source | None:
     if question.metric is not f1 or question.average not in (None, "micro"):
         return None
     return Source(replace(question, metric=jaccard), lambda j: 2 * j / (1 + j), "the Jaccard index")
+
+
+def _by_only_class(question: Question, sample: Sample) -> Source | None:
+    """An average over one class beside the background is that class's own value."""
+    if question.average is None or not sample.background:
+        return None
+    averaged = np.flatnonzero(sample.outcomes.averaged)
+    return Source(question.about(int(averaged[0])), lambda x: x) if len(averaged) == 1 else None
 
 
 def _by_mean_recall(question: Question, sample: Sample) -> Source | None:

@@ -16,6 +16,7 @@ type Kind = Literal[
     "fold",
     "id",
     "unit",  # the numbered row, image or sentence that an entry is part of
+    "detail",  # how an entity or a box was matched, or why it is not in the matrix
     "abstained",  # whether the answer is one of `abstain=`
     # These are worked out from the scores.
     "log_odds",  # of the probabilities that were made from logits, which rounding takes to 0 or 1
@@ -69,7 +70,7 @@ class Role(NamedTuple):
 ACTUAL, PREDICTED, SCORE = Role("actual"), Role("predicted"), Role("score")
 COUNT, WEIGHT = AMOUNTS = Role("count"), Role("weight")
 GROUP, CLUSTER, ID, UNIT = Role("group"), Role("cluster"), Role("id"), Role("unit")
-STRATA, FOLD = Role("strata"), Role("fold")
+STRATA, FOLD, DETAIL = Role("strata"), Role("fold"), Role("detail")
 CONFIDENCE, ABSTAINED = Role("confidence"), Role("abstained")
 UNSCORED, MARGIN = Role("unscored"), Role("margin")
 CELL = (ACTUAL, PREDICTED)

@@ -13,7 +13,7 @@ from fourfold.inputs.names import NoSuchColumnError
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import PREDICTED, SCORE, Role
 from fourfold.inputs.rows import Frame, Rows, Wanted, as_frame, from_columns, from_frame, is_name
-from fourfold.wording import file_name, quote
+from fourfold.wording import ROW, Noun, file_name, quote
 
 if TYPE_CHECKING:
     from fourfold.inputs.engines import Engine
@@ -40,6 +40,7 @@ class Source(NamedTuple):
     notes: tuple[str, ...] = ()
     numbers_as_typed: bool = True  # whether 1 and 1.0 are two classes where they stand among words
     doubts: Doubts = "refuse"
+    noun: Noun = ROW  # what messages call a row
 
     def doubt(self, error: InputError) -> list[str]:
         """Refuse the rows, or return the notes that stand in for that."""
@@ -87,6 +88,7 @@ class OpenRows:
     paths: tuple[str, ...] | None = None  # None unless they come from files
     score_fault: str | None = None  # why a score that was found beside the predictions cannot be read
     sources: Sequence[Frame] | None = None  # the tables that the parts were made from, if they are not those
+    noun: Noun = ROW
 
     @property
     def tables(self) -> Sequence[Frame]:
@@ -117,7 +119,12 @@ class OpenRows:
             notes |= dict.fromkeys(part.notes)
             is_text |= part.text
         source = Source(
-            self.parts[0].columns, self.paths is not None, is_text, self.paths or (), tuple(notes)
+            self.parts[0].columns,
+            self.paths is not None,
+            is_text,
+            self.paths or (),
+            tuple(notes),
+            noun=self.noun,
         )
         return source if self.score_fault is None else source.without_score(self.score_fault)
 

@@ -9,7 +9,7 @@ from typing import Any
 from fourfold.errors import InputError
 from fourfold.labels.digests import Digest
 from fourfold.spelling import Key, answer_pair, caseless, key_as_typed, key_of, keys_of, shared_start
-from fourfold.wording import listing, quote
+from fourfold.wording import ROW, Noun, listing, quote
 
 _MOST_LISTED = 20
 
@@ -26,11 +26,14 @@ class Classes:
     strays: frozenset[int] = frozenset()  # the positions of answers that have a column but are no class
     background: frozenset[int] = frozenset()  # those of the classes that no average runs over
     codes: dict[Key, int] = field(default_factory=dict)  # the class of each code in `labels=`
+    nothing: int | None = None  # the background, if it stands for no entity or box at all
+    noun: Noun = ROW  # what they are the classes of
 
     @property
     def proper(self) -> list[Any]:
-        """The labels without the strays."""
-        return [label for position, label in enumerate(self.labels) if position not in self.strays]
+        """The labels without the strays, and without a background that stands for nothing."""
+        others = self.strays | {self.nothing}
+        return [label for position, label in enumerate(self.labels) if position not in others]
 
     @cached_property
     def positions(self) -> dict[Key, int]:
@@ -120,8 +123,14 @@ class Classes:
                 labels = {key: label for key, label in labels.items() if key in proper}
 
         strays = frozenset(at for at, key in enumerate(labels) if key not in proper)
-        merged = Classes(list(labels.values()), list(labels), listed=self.listed, strays=strays)
+        merged = Classes(
+            list(labels.values()), list(labels), listed=self.listed, strays=strays, noun=self.noun
+        )
         moves = [merged.positions.get(key, len(labels)) for key in keys]
+        if self.nothing is not None:
+            merged.nothing = moves[self.nothing]
+            if moves.count(merged.nothing) > 1:
+                raise InputError("The background stands for what is not there, so it merges with no class.")
         foreground = {new for old, new in enumerate(moves) if old not in self.background}
         merged.background = frozenset(moves) - foreground - {len(labels)}
         merged.ordered = self.ordered and moves == sorted(moves)

@@ -42,6 +42,8 @@ def classify(
     if options.background is not None:
         mentioned = [*mentioned, options.background]
     renamed = _apply_rules(columns, options, scored, mentioned)
+    if columns.is_of_task:  # whose averages run over the classes on either side
+        mentioned = [*mentioned, *columns.everywhere()]
     if columns.listed:
         classes = _listed_classes(columns, options, has_scores=bool(scored))
     else:
@@ -127,7 +129,7 @@ def _apply_rules(
         doubts.ask_about_markers(columns, options, named)
     for role in columns.predictions:
         rules.refuse_other_vocabulary(columns, role, options)
-        if not listed:
+        if not listed and not columns.is_of_task:  # a model may well miss every class of a few images
             doubts.ask_about_unmatched_answers(columns, role, options)
     meaning.refuse_misspelled_meanings(columns, options)
     return renamed
@@ -137,7 +139,7 @@ def refuse_unlisted(columns: Columns, outside: set[Key], options: Options) -> No
     if not outside:
         return
     listed, remedy = options.listed or [], dict[str, Any]()
-    advice = "To leave such rows out, name their values with `ignore=`."
+    advice = f"To leave such {columns.noun.many} out, name their values with `ignore=`."
     if outside <= doubts.MARKERS:
         remedy = {"ignore": [*(options.ignore or ()), *sorted(outside)]}
     elif outside <= set(range(len(listed))) and has_words(columns.listed) and not options.names_of_codes:
@@ -146,7 +148,8 @@ def refuse_unlisted(columns: Columns, outside: set[Key], options: Options) -> No
         ACTUAL,
         outside,
         listing(sorted(outside, key=str)),
-        f"Every actual class must be in `labels=`, which sets the order and never filters rows. {advice}",
+        f"Every actual class must be in `labels=`, which sets the order and never filters "
+        f"{columns.noun.many}. {advice}",
         **remedy,
     )
 

@@ -14,7 +14,7 @@ from fourfold.labels.digests import Digest
 from fourfold.options import Options
 from fourfold.spelling import Key, caseless, has_words, key_as_typed, key_of, keys_of
 from fourfold.summaries.summary import Summary
-from fourfold.wording import counted, quote
+from fourfold.wording import ROW, counted, quote
 
 # Names the first row in which each of some roles holds one of some raw values, while the rows are at hand.
 type Locate = Callable[[Wanted], str | None]
@@ -35,7 +35,7 @@ class Columns:
     ) -> None:
         self.counts, self.source, self._locate = counts, source, locate
         self.predictions = [role for role in counts.codes if role.kind == "predicted"]
-        self.notes = list(source.notes)
+        self.notes, self.noun = list(source.notes), source.noun
         self.cell_rows = counts.filled(counts.rows)
         self.dropped: Mask = np.zeros(len(counts), bool)  # the cells that a rule has left out
         self.exclusions: dict[str, int] = {}  # the rows that were left out, by cause
@@ -59,6 +59,11 @@ class Columns:
             self._occurring.clear()
         self.keys |= {role: [*map(self.key_of, self.values(role))] for role in self.predictions}
         self.listed = {self.key_of(label): label for label in labels}
+
+    @property
+    def is_of_task(self) -> bool:
+        """Whether it counts pixels, entities or boxes, and not rows."""
+        return self.noun != ROW
 
     def values(self, role: Role) -> Sequence[Any]:
         return self.counts.vocabularies[role].values
@@ -173,9 +178,9 @@ class Columns:
             }
         rows, first = self.rows(cells), self._locate(wanted) if self._locate else None
         if first is None:
-            place = counted(rows, "row")
+            place = counted(rows, *self.noun)
         else:
-            place = first if rows == 1 else f"{counted(rows, 'row')}, first in {first}"
+            place = first if rows == 1 else f"{counted(rows, *self.noun)}, first in {first}"
         return InputError(f"{self.title(role)} has {problem} in {place}. {remedy}", options)
 
 

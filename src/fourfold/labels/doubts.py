@@ -33,8 +33,8 @@ def ask_about_markers(columns: Columns, options: Options, named: Set[Key]) -> No
             ACTUAL,
             markers,
             f"{listing(sorted(markers))}, which is never predicted,",
-            "If that marks rows without a label, leave them out with `ignore=`. If it is a class, list all "
-            "classes in `labels=`.",
+            f"If that marks {columns.noun.many} without a label, leave them out with `ignore=`. If it is a "
+            "class, list all classes in `labels=`.",
             ignore=[*(options.ignore or ()), *sorted(markers)],
         )
         columns.doubt(error)

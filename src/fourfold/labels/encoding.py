@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.arrays import Array, Floats, Ints, Mask
-from fourfold.inputs.roles import ACTUAL, CLUSTER, GROUP, MARGIN, SCORE, STRATA, UNIT, Role
+from fourfold.inputs.roles import ACTUAL, GROUP, MARGIN, SCORE, STRATA, Role
 from fourfold.labels.classes import Classes
 from fourfold.labels.confidence import Scale, as_probability, class_probabilities
 from fourfold.labels.grouping import Grouping
@@ -64,7 +64,7 @@ class Encoding:
         codes, conditions = {}, []
         for role, raw in summary.codes.items():
             table = self._table(role, summary)
-            codes[CLUSTER if role == UNIT else role] = raw if table is None else table.take(raw)
+            codes[role] = raw if table is None else table.take(raw)
             if table is not None and table.min(initial=0) == LEFT_OUT:
                 conditions.append(codes[role] != LEFT_OUT)
         if self.groups is not None:

@@ -102,11 +102,12 @@ def _leave_out_ignored(columns: Columns, options: Options) -> None:
     ignored = named_values(options.ignore, options)
     rows = columns.leave_out(ACTUAL, columns.named(ACTUAL, ignored), cause="ignored")
     if rows and not columns.occurring(ACTUAL):
-        raise InputError("There is nothing to evaluate: `ignore=` leaves out every row.")
+        raise InputError(f"There is nothing to evaluate: `ignore=` leaves out every {columns.noun.one}.")
     values = listing(ignored, joiner="or")
-    subject = counted(rows, f"row is actually {values} and was", f"rows are actually {values} and were")
+    one, many = columns.noun
+    subject = counted(rows, f"{one} is actually {values} and was", f"{many} are actually {values} and were")
     columns.notes.append(
-        f"{subject} ignored." if rows else f"No row is actually {values}, so none was ignored."
+        f"{subject} ignored." if rows else f"No {one} is actually {values}, so none was ignored."
     )
 
 

@@ -69,15 +69,21 @@ class Options:
         hint="In the predicted class, whichever it is.",
         variants={"compare": {"help": "A model's confidence. Repeat it for each model.", "repeats": True}},
     )
-    id: str | None = _column("Matches the rows of separate files.")
+    id: str | None = _column(
+        "Matches the rows of separate files.",
+        variants={
+            task: {"help": "The images' names, if they are not FILE's first column."}
+            for task in ("masks", "boxes")
+        },
+    )
     by: Any = _column(
         "Also evaluate each of its groups. May repeat.",
         repeats=True,
         title="Groups",
         hint="To evaluate each group too.",
         variants={
-            "masks": {"help": "A table of the images' names and their groups.", "metavar": "FILE"},
-            "boxes": {"help": "A field of COCO's images, or a table of names and groups. May repeat."},
+            "masks": {"help": "A column of FILE. Also evaluate each of its groups. May repeat."},
+            "boxes": {"help": "A column of FILE, or a field of COCO's images. May repeat."},
         },
     )
 
@@ -119,6 +125,13 @@ class Options:
         metavar="A,B",
         title="Actual values to ignore",
         hint="Their rows are left out.",
+        variants={
+            "masks": {"help": "Actual values whose pixels are left out, such as 255."},
+            "spans": {
+                "help": "Actual tags or ids whose tokens are left out, such as -100; or types of entity."
+            },
+            "boxes": {"help": "Classes to leave out, with whatever is predicted inside their actual boxes."},
+        },
     )
     answers: dict[Any, Any] | str | None = _option(
         MEANING,
@@ -204,9 +217,9 @@ class Options:
         title="Cluster",
         hint="The patient, if one has several rows.",
         variants={
-            "masks": {"help": "A table of the images' names and their patients.", "metavar": "FILE"},
+            "masks": {"help": "The patient or the video, if one has several images; or none."},
             "spans": {"help": "The document, if one has several sentences; or none."},
-            "boxes": {"help": "A field of COCO's images, such as the video, or a table of names and those."},
+            "boxes": {"help": "The camera or the video, if one has several images; or none."},
         },
     )
     strata: Any = _column(

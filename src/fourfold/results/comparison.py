@@ -11,6 +11,7 @@ import numpy as np
 from fourfold.analysis.answer import Answer
 from fourfold.analysis.decisions import CrossFitted
 from fourfold.analysis.pairing import FoldSubtraction, PairedSubtraction, Pairing
+from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.record import Analysis
 from fourfold.analysis.refitted import RefittedPredictions
 from fourfold.analysis.subtraction import Subtraction
@@ -24,8 +25,12 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.results.groups import Groups
 from fourfold.results.multilabel import Multilabel
 from fourfold.results.result import Result
+from fourfold.results.tasks import Boxes, Masks, Spans
 from fourfold.results.validation import Validation
+from fourfold.tasks.boxes.curves import BoxPredictions
+from fourfold.tasks.masks.predictions import MaskPredictions
 from fourfold.tasks.multilabel.predictions import LabelSetPredictions
+from fourfold.tasks.spans import SpanPredictions
 from fourfold.wording import listing, quote
 
 if TYPE_CHECKING:
@@ -255,6 +260,14 @@ def _adjusted(differences: list[Difference]) -> list[Difference]:
 
 def evaluation_of(analysis: Analysis) -> Evaluation:
     """The kind of result that suits one model's predictions."""
-    if isinstance(analysis.first, RefittedPredictions):
-        return Validation(analysis)
-    return Multilabel(analysis) if isinstance(analysis.first, LabelSetPredictions) else Evaluation(analysis)
+    kinds = (kind for predictions, kind in _RESULTS.items() if isinstance(analysis.first, predictions))
+    return next(kinds, Evaluation)(analysis)
+
+
+_RESULTS: dict[type[Predictions], type[Evaluation]] = {
+    RefittedPredictions: Validation,
+    LabelSetPredictions: Multilabel,
+    MaskPredictions: Masks,
+    SpanPredictions: Spans,
+    BoxPredictions: Boxes,
+}

@@ -71,6 +71,8 @@ def explanation_of(estimate: Estimate, predictions: Predictions, ask: Callable[.
     # Such a metric describes, and is no score to beat. And guessing is of one class for each row.
     if metric.better is None or metric.needs in ("validity", "abstentions") or predictions.decision is None:
         return explanation
+    if question.average == "samples" or predictions.classes.nothing is not None:
+        return explanation
     return replace(
         explanation,
         chance=chance_level(question, estimator),

@@ -13,6 +13,7 @@ from fourfold.inference.question import Method
 from fourfold.labels.costs import best_constant
 from fourfold.results.estimate import Estimate
 from fourfold.results.seam import views
+from fourfold.wording import ROW, Noun
 
 type Outcome = Literal["better", "unclear", "untested", "no better"]
 
@@ -28,6 +29,13 @@ class Detection(NamedTuple):
     positive: Any
     recall: float
     fpr: float
+    precision: float
+
+
+class Matches(NamedTuple):
+    """Over all classes. One that is undefined is NaN."""
+
+    recall: float
     precision: float
 
 
@@ -61,6 +69,8 @@ class Verdict:
     direction: str = "higher"  # of the scores that count as positive
     runs_backwards: bool = False  # whether they rank clearly worse than chance
     answer_rate: float = 1  # the rest is about the rows that were answered
+    matches: Matches | None = None  # for entities and boxes, where there is no guessing to beat
+    noun: Noun = ROW
 
     def __str__(self) -> str:
         return views().text(self)
@@ -68,7 +78,13 @@ class Verdict:
 
 def verdict_of(predictions: Predictions, ask: Callable[..., Estimate], method: Method) -> Verdict:
     """`ask` is the result's `metric` method."""
-    verdict = _against_baseline(predictions, ask)
+    classes = predictions.classes
+    if classes.nothing is not None:
+        f1 = ask("f1", average="micro")
+        rates = (ask(name, average="micro").counts or (0, 0) for name in Matches._fields)
+        matches = Matches(*(part / whole if whole else math.nan for part, whole in rates))
+        return Verdict("untested", f1.name, f1.value, math.nan, matches=matches, noun=classes.noun)
+    verdict = replace(_against_baseline(predictions, ask), noun=classes.noun)
     if predictions.abstentions:
         verdict = replace(verdict, answer_rate=ask("answer_rate").value)
     if predictions.scores is not None:

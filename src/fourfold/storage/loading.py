@@ -10,6 +10,7 @@ from fourfold.errors import InputError
 from fourfold.inputs.roles import Role
 from fourfold.options import SAVED
 from fourfold.storage.archive import OF_MERGED_CLASSES, read_archive
+from fourfold.tasks import task_named
 from fourfold.wording import listing, quote
 
 
@@ -33,7 +34,8 @@ def read_comparison(path: str) -> Recipe:
 
 
 def _with_changes(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
-    changeable = [name for name in SAVED if name != "task"]
+    task = task_named(recipe.options.task)
+    changeable = [name for name in SAVED if name in task.takes - task.fixed_on_reading - {"task"}]
     if unknown := [f"`{name}=`" for name in changes if name not in changeable]:
         raise InputError(
             f"A saved result has no rows to read again, so it does not take {', '.join(unknown)}. "

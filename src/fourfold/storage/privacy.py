@@ -40,7 +40,7 @@ def shareable(recipe: Recipe) -> Summary:
 
 
 def _digests(columns: dict[Role, Coded], recipe: Recipe) -> dict[Any, Digest]:
-    options = recipe.options
+    options = task_named(recipe.options.task).options_for_rules(recipe)
     answers = [
         value for role, column in columns.items() if role.kind == "predicted" for value in column.values
     ]

@@ -47,7 +47,10 @@ def _column(role: Role, parts: Sequence[Summary]) -> Coded:
     if role == UNIT:  # the first row, image or sentence of one part is not that of another
         starts = np.cumsum([0, *(len(column.values) for column in columns)]).tolist()
         codes = [column.codes + start for column, start in zip(columns, starts, strict=False)]
-        return Coded(range(starts[-1]), np.concatenate(codes))
+        if all(isinstance(column.values, range) for column in columns):
+            return Coded(range(starts[-1]), np.concatenate(codes))
+        names = [name if isinstance(name, str) else None for column in columns for name in column.values]
+        return Coded(names, np.concatenate(codes))
     whole = concatenate_columns(columns)
     if UNIT in parts[0].codes and role.holds_classes and all(column.order for column in columns):
         # These are the columns of indicator matrices, which bind by name.

@@ -1,8 +1,8 @@
 """What a task declares. As it stands here, it is the plain one: rows that have one class each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from fourfold.analysis.notes import notes_on
 from fourfold.analysis.pairing import Pairing
@@ -31,13 +31,16 @@ class Task:
     unit = "cluster"  # what entries that share a `UNIT` or a `CLUSTER` make up; intervals resample these
     saves_order_of_units = True  # a sentence's number is its name, as a cluster's id is
     headline: tuple[str, ...] = ()  # the metrics that lead reports, such as "f1[macro]", if they are fixed
-    has_true_negatives = True
+    titles: ClassVar[Mapping[str, str]] = {}  # what its field calls some metrics, such as "f1[macro]"
+    class_metrics: tuple[str, ...] = ("recall", "precision", "f1")  # the columns of a table of classes
     takes = frozenset(DECLARED) - {"iou", "match"}  # the options that apply to it
+    fixed_on_reading: frozenset[str] = frozenset()  # those that shape the summary, and so cannot be changed
     screens_batches = True  # whether the input rules can be tried on a batch's summary as it stands
 
     def check(self, options: Options) -> None:
         """Refuse options that are for other data."""
-        if foreign := [f"`{name}=`" for name in vars(options) if name not in self.takes]:
+        if not self.takes.issuperset(vars(options)):
+            foreign = [f"`{name}=`" for name in vars(options) if name not in self.takes]
             data = "rows that have one class each" if self.name is None else f'`task="{self.name}"`'
             raise InputError(f"These options do not apply to {data}: {', '.join(foreign)}.")
 
@@ -49,13 +52,21 @@ class Task:
         """Run the input rules, and make the predictions."""
         return prepare(recipe, rows)
 
+    def options_for_rules(self, recipe: Recipe) -> Options:
+        """They differ from the user's where `open` has applied some already."""
+        return recipe.options
+
     def pairing(self, first: Predictions, second: Predictions) -> Pairing:
         """Two models of a comparison."""
         return Pairing(first, second)
 
     def notes(self, predictions: Predictions, method: Method) -> list[str]:
         """What a reader should know about how the numbers came about."""
-        return notes_on(predictions, method, self.unit)
+        return notes_on(predictions, method, self.unit_of(predictions))
+
+    def unit_of(self, predictions: Predictions) -> str:
+        """What the intervals take to be independent, if that is more than a row."""
+        return self.unit
 
     def analyse(self, recipe: Recipe, rows: OpenRows | None = None) -> Analysis:
         """Everything that a result holds. With the `rows` still open, a refusal can point at one."""
@@ -63,8 +74,6 @@ class Task:
             analysis = self.prepare(recipe, rows)
         except InputError as refusal:
             raise InputError.of_all([*self._refusals(refusal, recipe, rows)]) from None
-        for predictions in analysis.predictions.values():
-            predictions.has_true_negatives = self.has_true_negatives
         if recipe.collapses:
             analysis.recipe = replace(recipe, collapses=())
             for step in recipe.collapses:

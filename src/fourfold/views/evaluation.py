@@ -10,8 +10,8 @@ from fourfold.metrics.averages import AVERAGES
 from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
-from fourfold.views.groups import MOST_GROUPS, group_blocks
-from fourfold.views.matrix import MOST_CLASSES, confusions_table, matrix_table
+from fourfold.views.groups import MOST_GROUPS, group_blocks, rate_title
+from fourfold.views.matrix import MOST_CLASSES, background_sentence, confusions_table, matrix_table
 from fourfold.views.numbers import (
     amount,
     figures,
@@ -28,14 +28,17 @@ from fourfold.views.validation import scheme_line
 from fourfold.views.view import View
 from fourfold.wording import counted, listing, quote
 
-_BY_CLASS = ("recall", "precision", "f1")
 _FEW_CLASSES = 4
+_CLASSES_OF_A_TASK = 25  # papers on those list each class
 _TOP = 5
 _TEST_TITLES = {"no_information": "Accuracy above the no-information rate", "symmetry": "Errors lean one way"}
 
 
-def evaluation_blocks(result: Evaluation, view: View) -> list[Block]:
-    blocks: list[Block] = [Paragraph(heading(result)), *(_errors(result, view) if result.has_matrix else ())]
+def evaluation_blocks(
+    result: Evaluation, view: View, facts: str, findings: Sequence[Block] = ()
+) -> list[Block]:
+    """`findings` are what a task has to add."""
+    blocks: list[Block] = [Paragraph(facts), *(_errors(result, view) if result.has_matrix else ())]
     if view.everything:
         blocks += _everything(result)
     estimates = [] if view.everything else result.headline()
@@ -44,6 +47,7 @@ def evaluation_blocks(result: Evaluation, view: View) -> list[Block]:
         blocks.append(estimates_table(result, estimates))
     if result.traits.strata and result.has_matrix:
         blocks.append(population_table(result))
+    blocks += findings
     if verdict := result.verdict:
         blocks.append(Paragraph(str(verdict), "bold"))
     if view.curve is not None:
@@ -55,7 +59,8 @@ def closing_blocks(result: Evaluation, shown: Iterable[Estimate], view: View) ->
     """The groups, and the notes with the reason for each undefined estimate that is shown."""
     blocks = []
     if result.groups:
-        blocks = group_blocks(result.groups, len(result.groups) if view.everything else MOST_GROUPS)
+        most = len(result.groups) if view.everything else MOST_GROUPS
+        blocks = group_blocks(result.groups, most, result.task.titles)
     undefined: dict[str | None, list[str]] = {}
     for estimate in shown:
         if math.isnan(estimate.value):
@@ -122,12 +127,16 @@ def _errors(result: Evaluation, view: View) -> list[Block]:
     blocks: list[Block] = [] if table is None else [table]
     if table is None and (confusions := confusions_table(matrix, _TOP * (4 if view.everything else 1))).rows:
         blocks.append(confusions)
+    if sentence := background_sentence(result.traits.classes):
+        blocks.append(Paragraph(sentence))
+    if result.task.name is not None and (size <= _CLASSES_OF_A_TASK or view.everything):
+        return [*blocks, _classes_table(result, "Class", result.traits.classes.proper, view.width)]
     if view.everything and size > 2:
-        return [*blocks, _classes_table(result, "Class", result.traits.classes.proper)]
+        return [*blocks, _classes_table(result, "Class", result.traits.classes.proper, view.width)]
     if table is None:
-        return [*blocks, _classes_table(result, "Weakest classes", result.weakest(_TOP))]
+        return [*blocks, _classes_table(result, "Weakest classes", result.weakest(_TOP), view.width)]
     if result.positive is None and size <= _FEW_CLASSES:
-        return [*blocks, _classes_table(result, "Class", result.traits.classes.proper)]
+        return [*blocks, _classes_table(result, "Class", result.traits.classes.proper, view.width)]
     if size > 2:
         _add_rates(result, table, view.width)
     return blocks
@@ -160,17 +169,28 @@ def _curve_table(result: Evaluation, kind: str) -> Table:
 
 def _add_rates(result: Evaluation, table: Table, width: int) -> None:
     for name, heading in ("recall", "Recall"), ("precision", "Precision"):
-        rates = [percent(e.value).replace("undefined", "-") for e in result.per_class(name).values()]
+        rates = rate_texts(result, name, "-")
         if table.width() + 2 + max(map(len, [heading, *rates])) <= width:
             table.header.append(heading)
             for row, rate in zip(table.rows, [*rates, ""], strict=False):
                 row.append(rate)
 
 
-def _classes_table(result: Evaluation, heading: str, labels: Sequence[Any]) -> Table:
-    columns = [result.per_class(name, labels=labels).values() for name in _BY_CLASS]
+def rate_texts(result: Evaluation, name: str, undefined: str) -> list[str]:
+    """One for each row of the matrix."""
+    rates = {label: estimate.value for label, estimate in result.per_class(name).items()}
+    return [percent(rates.get(label, math.nan)).replace("undefined", undefined) for label in result.labels]
+
+
+def _classes_table(result: Evaluation, heading: str, labels: Sequence[Any], width: int) -> Table:
+    """Beyond three metrics, only those that there is room for."""
+    names = result.task.class_metrics
+    columns = [result.per_class(name, labels=labels).values() for name in names]
     rows = [[visible(label), *map(with_interval, row)] for label, *row in zip(labels, *columns, strict=True)]
-    return Table([heading, "Recall", "Precision", "F1"], rows)
+    table = Table([heading, *(rate_title(name, result.task.titles) for name in names)], rows)
+    while len(table.header) > 4 and table.width() > width:
+        table = Table(table.header[:-1], [row[:-1] for row in table.rows])
+    return table
 
 
 def estimates_table(
@@ -178,7 +198,7 @@ def estimates_table(
 ) -> Table:
     estimates = list(estimates)
     columns = {
-        heading: [title(e, result.positive if label is None else label) for e in estimates],
+        heading: [title_in(result, e, label) for e in estimates],
         "Value": [figures(e)[0] for e in estimates],
         level_text(result.level): [figures(e)[1] for e in estimates],
     }
@@ -190,11 +210,24 @@ def estimates_table(
         columns["Folds: mean (SD)"] = [over_folds_text(result, e) for e in estimates]
     basis = ""
     if any(e.counts for e in estimates):
-        basis = "Weights" if result.weighted else "Rows" if result.has_matrix else "Count"
+        basis = "Weights" if result.weighted else rows_title(result) if result.has_matrix else "Count"
     columns[basis] = [_basis(result, e) for e in estimates]
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return Table(list(columns), rows, styles={(i, 1): "bold" for i in range(len(rows))})
+
+
+def rows_title(result: Evaluation) -> str:
+    return result.traits.classes.noun.many.capitalize()
+
+
+def title_in(result: Evaluation, estimate: Estimate, label: Any = None) -> str:
+    """In the words of the result's task. A table of one class gives that as its `label`."""
+    request = estimate.name if estimate.average is None else f"{estimate.name}[{estimate.average}]"
+    own = result.task.titles.get(request)
+    if own is None or estimate.options:
+        return title(estimate, result.positive if label is None else label)
+    return own if estimate.label in (None, label) else f"{own}, class {visible(estimate.label)}"
 
 
 def over_folds_text(result: Evaluation, estimate: Estimate) -> str:
@@ -237,4 +270,5 @@ def _everything(result: Evaluation) -> list[Block]:
     blocks += [estimates_table(result, overall, "Overall")] if overall else []
     tests = [result.test(name) for name in TESTS if result.has_matrix]
     rows = [[_TEST_TITLES[test.name], test.method, p_value_text(test.p_value)] for test in tests]
+    rows = rows if result.traits.classes.nothing is None else []
     return [*blocks, Table(["Test", "Method", "p"], rows, 2)] if rows else blocks

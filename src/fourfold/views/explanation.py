@@ -132,7 +132,7 @@ def _formulas(explanation: Explanation) -> Iterable[str]:
     if metric.two_class_formula:
         yield f"For two classes: {metric.two_class_formula}"
     if explanation.estimate is not None and explanation.estimate.average == "samples":
-        yield "Each row has its own table across the labels, and this is the mean over the rows."
+        yield "Each row or image has its own value, and this is the mean of those."
     words = re.findall(r"\w+", metric.formula)
     if used := [f"{symbol} is {meaning}" for symbol, meaning in SYMBOLS.items() if symbol in words]:
         in_turn = not metric.per_class and ("TP" in words or "FN" in words)

@@ -1,6 +1,7 @@
 """What a report says about groups."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from fourfold.analysis.gaps import Gap
@@ -22,14 +23,14 @@ RATE_TITLES = {
 }
 
 
-def rate_title(text: str) -> str:
+def rate_title(text: str, titles: Mapping[str, str] = {}) -> str:
+    """`titles` are a task's own."""
     name, _, detail = text.removesuffix("]").partition("[")
-    return RATE_TITLES.get(text) or ", ".join(
-        filter(None, [find_metric(name).title.partition(" (")[0], detail])
-    )
+    usual = ", ".join(filter(None, [find_metric(name).title.partition(" (")[0], detail]))
+    return titles.get(text) or RATE_TITLES.get(text) or usual
 
 
-def group_blocks(groups: Groups[Any], most: int = MOST_GROUPS) -> list[Block]:
+def group_blocks(groups: Groups[Any], most: int = MOST_GROUPS, titles: Mapping[str, str] = {}) -> list[Block]:
     """The groups that stand out come first, and then the largest."""
     names, rows, standouts = list(groups), groups.rows, groups.standouts()
     texts = groups.usual_metrics[:3]
@@ -45,7 +46,8 @@ def group_blocks(groups: Groups[Any], most: int = MOST_GROUPS) -> list[Block]:
         [visible(single_name(names[i])), f"{rows[names[i]]:,}", *(_cell(each, row) for each in columns)]
         for row, i in enumerate(shown)
     ]
-    blocks: list[Block] = [Table(["Group", "Rows", *map(rate_title, texts)], body)] if body else []
+    header = ["Group", groups.noun.many.capitalize(), *(rate_title(text, titles) for text in texts)]
+    blocks: list[Block] = [Table(header, body)] if body else []
     rest = []
     if lacking:
         cause = "no positives" if texts[0] == "recall" else "rows of one class only"
@@ -56,14 +58,14 @@ def group_blocks(groups: Groups[Any], most: int = MOST_GROUPS) -> list[Block]:
     if hidden := len(names) - len(shown) - len(lacking):
         rest.append(f"{counted(hidden, 'more group is', 'more groups are')} not shown.")
     blocks += [Paragraph(" ".join(rest))] if rest else []
-    findings = group_findings(groups)
+    findings = group_findings(groups, titles)
     return [*blocks, Bullets("Between groups", findings)] if findings else blocks
 
 
-def group_findings(groups: Groups[Any]) -> list[str]:
+def group_findings(groups: Groups[Any], titles: Mapping[str, str] = {}) -> list[str]:
     standouts, gaps = groups.standouts(), groups.gaps()
     found = [
-        f"{rate_title(each.metric)} is {'higher' if each.value > each.rest else 'lower'} in "
+        f"{rate_title(each.metric, titles)} is {'higher' if each.value > each.rest else 'lower'} in "
         f"{quote(single_name(each.group))}: {percent(each.value)} against {percent(each.rest)} in the rest "
         f"(adjusted {p_phrase(each.p_value)})."
         for each in standouts[: len(standouts) if len(groups) == 2 else _MOST_STANDOUTS]
@@ -75,12 +77,14 @@ def group_findings(groups: Groups[Any]) -> list[str]:
         )
     if not standouts and any(gap.metric in ("recall", "fpr", "accuracy") for gap in gaps):
         found.append("No group's error rates clearly differ from the rest, allowing for the number of tests.")
-    return found + [_gap_text(gap, groups.level) for gap in gaps]
+    return found + [_gap_text(gap, groups.level, titles) for gap in gaps]
 
 
-def _gap_text(gap: Gap, level: float) -> str:
-    metric, name = find_metric(gap.metric.partition("[")[0]), rate_title(gap.metric)
-    name = name.lower() if name[1].islower() and "'" not in name else name  # not ROC AUC, nor Cohen's
+def _gap_text(gap: Gap, level: float, titles: Mapping[str, str]) -> str:
+    metric, name = find_metric(gap.metric.partition("[")[0]), rate_title(gap.metric, titles)
+    name = (
+        name[0].lower() + name[1:] if name[1].islower() and "'" not in name else name
+    )  # not ROC AUC, nor Cohen's
     value, interval = format_figures(metric, gap.value, gap.low, gap.high)
     detail = (
         f"{level_text(level)} {interval}, {p_phrase(gap.p_value)}"

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from fourfold.labels.classes import Classes
 from fourfold.results.matrix import Matrix
 from fourfold.views.blocks import Block, Paragraph, Table, shorten
 from fourfold.views.numbers import amount, percent, visible
+from fourfold.wording import quote
 
 MOST_CLASSES = 12
 _SHARE_OF = {"actual": "each actual class", "predicted": "each predicted class", "all": "all rows"}
@@ -58,3 +60,13 @@ def matrix_blocks(matrix: Matrix, width: int) -> list[Block]:
     if table is not None:
         return [table]
     return [Paragraph(f"A matrix of {matrix.extent}. Its largest errors:"), confusions_table(matrix, 10)]
+
+
+def background_sentence(classes: Classes) -> str:
+    """Empty unless the matrix is of entities or boxes."""
+    if classes.nothing is None:
+        return ""
+    return (
+        f"The row {quote(classes.labels[classes.nothing])} has the predicted {classes.noun.many} that match "
+        "no actual one, and its column has the actual ones that were missed."
+    )

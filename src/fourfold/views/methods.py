@@ -10,7 +10,9 @@ from fourfold.inference.procedures import Procedure
 from fourfold.results.comparison import Comparison
 from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
+from fourfold.results.tasks import UnitEvaluation
 from fourfold.views.numbers import amount, percent, threshold_text, title
+from fourfold.views.tasks import matching_sentence
 from fourfold.views.validation import scheme_line
 from fourfold.wording import counted, listing, quote
 
@@ -61,6 +63,8 @@ def comparison_paragraph(comparison: Comparison, differences: Iterable[Estimate]
 def _data_sentences(result: Evaluation, subject: str) -> list[str]:
     traits, used = result.traits, result.analysis.rows.used
     rows = counted(used, "observation") if traits.has_row_count else "a table of unknown size"
+    if isinstance(result, UnitEvaluation):
+        rows = f"{counted(result.units, result.task.unit)}, with {traits.classes.noun.many}"
     positive = "" if result.positive is None else f", with {quote(result.positive)} as the positive class"
     classes = f"in {counted(len(traits.classes.proper), 'class', 'classes')}"
     if not (result.has_matrix or result.has_scores):
@@ -68,7 +72,7 @@ def _data_sentences(result: Evaluation, subject: str) -> list[str]:
     sentences = [f"{subject} evaluated on {rows} {classes}{positive}."]
     if traits.has_row_count:
         sentences += [_exclusions_sentence(result), *_sampling_sentences(result)]
-    if traits.classes.background:
+    if traits.classes.background and traits.classes.nothing is None:
         background = listing([result.labels[position] for position in sorted(traits.classes.background)])
         sentences.append(f"Averages over classes left out {background}.")
     if result.prevalence:
@@ -82,10 +86,12 @@ def _data_sentences(result: Evaluation, subject: str) -> list[str]:
 def _exclusions_sentence(result: Evaluation) -> str:
     (read, used), encoding = result.analysis.rows, result.analysis.encoding
     if read == used:
-        return "" if result.traits.abstentions else "No observation was excluded."
+        is_silent = result.traits.abstentions or isinstance(result, UnitEvaluation)
+        return "" if is_silent else "No observation was excluded."
+    many = result.traits.classes.noun.many if isinstance(result, UnitEvaluation) else "observations"
     causes = {"no truth": read - used} if encoding is None else encoding.exclusions
     parts = [f"{causes[cause]:,} for {words}" for cause, words in _CAUSES.items() if causes.get(cause)]
-    return f"Of {read:,} observations, {counted(read - used, 'was', 'were')} excluded: {' and '.join(parts)}."
+    return f"Of {read:,} {many}, {counted(read - used, 'was', 'were')} excluded: {' and '.join(parts)}."
 
 
 def _abstentions_sentence(models: Mapping[str, Evaluation]) -> str:
@@ -118,7 +124,7 @@ def _answers_sentence(models: Mapping[str, Evaluation]) -> str:
 
 
 def _sampling_sentences(result: Evaluation) -> list[str]:
-    traits, unit, sentences = result.traits, result.task.unit, []
+    traits, unit, sentences = result.traits, result.task.unit_of(result.analysis.first), []
     if traits.strata:
         weight = "a given weight"
         if result.analysis.options.sizes is not None:
@@ -163,6 +169,8 @@ def _groups_sentence(result: Evaluation) -> str:
 
 
 def _decision_sentence(result: Evaluation) -> str:
+    if isinstance(result, UnitEvaluation):
+        return matching_sentence(result)
     is_lower = result.direction == "lower"
     if result.traits.answers_with_top_class:
         return f"The class with the {'lowest' if is_lower else 'highest'} score was taken as the prediction."
@@ -193,7 +201,8 @@ def _of_each_class(result: Evaluation) -> dict[str, Estimate]:
         names["ROC AUC"] = "roc_auc"
     if traits.strata and result.has_matrix and not result.prevalence:
         names["Size in the population"] = "prevalence"
-    largest = result.labels[traits.totals.argmax()]
+    totals = dict(zip(result.labels, traits.totals.tolist(), strict=True))
+    largest = max(traits.classes.proper, key=totals.__getitem__)
     kind = "class" if result.has_matrix or result.has_scores else "label"
     return {
         f"{words}, each {kind}": result.per_class(name, labels=[largest])[largest]

@@ -9,12 +9,14 @@ from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.multilabel import Multilabel
 from fourfold.results.result import Result
+from fourfold.results.tasks import UnitEvaluation
 from fourfold.views import comparison_records, records
 from fourfold.views.blocks import Block
 from fourfold.views.comparison import comparison_blocks, shown_differences
 from fourfold.views.evaluation import evaluation_blocks, heading
 from fourfold.views.methods import comparison_paragraph, methods_paragraph
 from fourfold.views.multilabel import multilabel_blocks, multilabel_document, pair_blocks
+from fourfold.views.tasks import findings, task_document, task_heading
 from fourfold.views.view import View
 
 
@@ -57,7 +59,7 @@ class EvaluationReport:
     only_model = leading_model
 
     def blocks(self) -> list[Block]:
-        return evaluation_blocks(self.result, self.view)
+        return evaluation_blocks(self.result, self.view, heading(self.result))
 
     def document(self) -> dict[str, Any]:
         return records.document(self.result, self.view.extra)
@@ -71,11 +73,11 @@ class EvaluationReport:
     def page(self) -> str:
         from fourfold.views.html.evaluation import evaluation_page
 
-        return evaluation_page(self.result, self.view, heading(self.result), self._other_mistakes())
+        return evaluation_page(self.result, self.view, heading(self.result), self._findings())
 
-    def _other_mistakes(self) -> list[Block]:
-        """What the page says of the mistakes, besides the matrix."""
-        return []
+    def _findings(self) -> dict[str, list[Block]]:
+        """What the page has beside the matrix, by title."""
+        return {}
 
 
 class MultilabelReport(EvaluationReport):
@@ -87,8 +89,28 @@ class MultilabelReport(EvaluationReport):
     def document(self) -> dict[str, Any]:
         return multilabel_document(self.result, self.view.extra)
 
-    def _other_mistakes(self) -> list[Block]:
-        return pair_blocks(self.result, self.view)
+    def _findings(self) -> dict[str, list[Block]]:
+        return {"Mistakes that come together": pair_blocks(self.result, self.view)}
+
+
+class TaskReport(EvaluationReport):
+    """Of masks, spans or boxes."""
+
+    result: UnitEvaluation
+
+    def blocks(self) -> list[Block]:
+        own = [*chain(*findings(self.result, self.view).values())]
+        return evaluation_blocks(self.result, self.view, task_heading(self.result), own)
+
+    def document(self) -> dict[str, Any]:
+        return task_document(self.result, self.view.extra)
+
+    def page(self) -> str:
+        from fourfold.views.html.evaluation import evaluation_page
+
+        return evaluation_page(
+            self.result, self.view, task_heading(self.result), findings(self.result, self.view)
+        )
 
 
 @dataclass
@@ -123,6 +145,7 @@ class ComparisonReport:
 _REPORTS: dict[type, Callable[[Any, View], Report]] = {
     Evaluation: EvaluationReport,
     Multilabel: MultilabelReport,
+    UnitEvaluation: TaskReport,
     Comparison: ComparisonReport,
 }
 

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from fourfold.metrics.overall import cost
-from fourfold.results.verdict import Behaviour, ClassShare, Detection, Verdict
+from fourfold.results.verdict import Behaviour, ClassShare, Detection, Matches, Verdict
 from fourfold.views.numbers import format_figures, percent
 from fourfold.wording import quote
 
@@ -12,7 +12,9 @@ _COMPARATIVES = {"unclear": "not clearly better", "untested": "better"}
 
 
 def verdict_text(verdict: Verdict) -> str:
-    behaviour = verdict.behaviour
+    behaviour, rows = verdict.behaviour, verdict.noun.many
+    if verdict.matches is not None:
+        return _on_matches(verdict.matches, rows)
     if behaviour is None:
         if math.isnan(verdict.value):
             return "These rows cannot show whether the scores rank the classes better than guessing."
@@ -21,7 +23,7 @@ def verdict_text(verdict: Verdict) -> str:
         side = "below" if verdict.direction == "lower" else "above"
         pairs = f"A positive row scores {side} a negative one in {_share(verdict.value)} of such pairs."
         return f"{pairs} {_judgement(verdict, 'guessing (50%)')}"
-    sentences = _what_it_does(behaviour)
+    sentences = _what_it_does(behaviour, rows)
     if verdict.answer_rate < 1:
         sentences.insert(0, f"This is about the {_share(verdict.answer_rate)} of rows that were answered.")
     if not (verdict.runs_backwards and verdict.outcome == "no better"):
@@ -37,6 +39,15 @@ def verdict_text(verdict: Verdict) -> str:
     return " ".join(sentences)
 
 
+def _on_matches(matches: Matches, things: str) -> str:
+    recall, precision = map(_share, matches)
+    if math.isnan(matches.recall):
+        return f"There are no actual {things}, so all that the model gives are spurious."
+    if math.isnan(matches.precision):
+        return f"The model gives no {things}, and so finds none."
+    return f"The model finds {recall} of the actual {things}, and {precision} of those it gives are right."
+
+
 def _on_backward_scores(direction: str) -> str:
     other = "higher" if direction == "lower" else "lower"
     return (
@@ -45,35 +56,35 @@ def _on_backward_scores(direction: str) -> str:
     )
 
 
-def _what_it_does(behaviour: Behaviour) -> list[str]:
+def _what_it_does(behaviour: Behaviour, rows: str) -> list[str]:
     weakest, strongest, detection = behaviour.weakest, behaviour.strongest, behaviour.detection
     if behaviour.classes == 1:
-        return [f"The model finds {_found(weakest)}."]
+        return [f"The model finds {_found(weakest, rows)}."]
     if detection is None or math.isnan(detection.recall):
         if behaviour.classes == 2:
-            return [f"The model finds {_found(strongest)} and {_found(weakest)}."]
-        return [_on_many_classes("The model", behaviour)]
+            return [f"The model finds {_found(strongest, rows)} and {_found(weakest, rows)}."]
+        return [_on_many_classes("The model", behaviour, rows)]
     if behaviour.classes == 2:
-        return [_on_the_positives(detection)]
-    return [_on_the_positives(detection), _on_many_classes("Overall it", behaviour)]
+        return [_on_the_positives(detection, rows)]
+    return [_on_the_positives(detection, rows), _on_many_classes("Overall it", behaviour, rows)]
 
 
-def _found(recall: ClassShare) -> str:
-    return f"{_share(recall.share)} of {_rows(recall.label)}"
+def _found(recall: ClassShare, rows: str) -> str:
+    return f"{_share(recall.share)} of {_rows(recall.label, rows)}"
 
 
-def _on_many_classes(subject: str, behaviour: Behaviour) -> str:
+def _on_many_classes(subject: str, behaviour: Behaviour, rows: str) -> str:
     mean = f"finds {_share(behaviour.balanced_accuracy)} of each of the {behaviour.classes:,} classes"
     if behaviour.weakest.share < behaviour.strongest.share:
         label, recall = behaviour.weakest
         mean += f" on average, down to {_share(recall)} for {quote(label)}"
     if math.isnan(behaviour.accuracy):
         return f"{subject} {mean}."
-    return f"{subject} is right on {_share(behaviour.accuracy)} of the rows, and {mean}."
+    return f"{subject} is right on {_share(behaviour.accuracy)} of the {rows}, and {mean}."
 
 
-def _on_the_positives(detection: Detection) -> str:
-    found = f"The model finds {_share(detection.recall)} of {_rows(detection.positive)}"
+def _on_the_positives(detection: Detection, rows: str) -> str:
+    found = f"The model finds {_share(detection.recall)} of {_rows(detection.positive, rows)}"
     if not detection.recall and not detection.fpr:
         return f"{found}: it never raises an alarm."
     alarms = f"{found} and raises a false alarm on {_share(detection.fpr)} of the rest"
@@ -105,8 +116,8 @@ def _judgement(verdict: Verdict, baseline: str) -> str:
     return f"{sentence}."
 
 
-def _rows(label: Any) -> str:
-    return f"the {quote(label)} rows" if isinstance(label, str) else f"the rows of class {quote(label)}"
+def _rows(label: Any, rows: str) -> str:
+    return f"the {quote(label)} {rows}" if isinstance(label, str) else f"the {rows} of class {quote(label)}"
 
 
 def _share(share: float) -> str:

@@ -6,6 +6,7 @@ from typing import cast
 from fourfold.errors import InputError
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.result import Result
+from fourfold.results.tasks import Boxes
 from fourfold.wording import listing, quote, suggestion
 
 type Models = dict[str, Evaluation]  # a lone model is named ""
@@ -13,6 +14,7 @@ type Models = dict[str, Evaluation]  # a lone model is named ""
 _OF_ANSWERS = ("matrix", "confusions")
 _OF_PROBABILITIES = ("calibration", "decision")
 _OF_SCORES = ("roc", "pr", "det", "gain", *_OF_PROBABILITIES, "thresholds", "scores")
+OF_BOXES = ("pr", "thresholds")
 KINDS = (*_OF_ANSWERS, *_OF_SCORES, "metrics", "groups")
 
 
@@ -50,6 +52,10 @@ def _why_not_drawable(result: Result, kind: str) -> str | None:
         traits = each.traits
         if kind in _OF_ANSWERS and not each.has_matrix:
             return f"needs predicted classes. {traits.no_matrix}"
+        if kind in _OF_SCORES and isinstance(each, Boxes):
+            if kind not in OF_BOXES:
+                return "needs true negatives, and boxes have none."
+            return each.no_curves and f"cannot be drawn. {each.no_curves}"
         if kind in _OF_SCORES and not each.has_scores:
             return "needs scores. Give them with `score=`."
         if kind in _OF_SCORES and traits.not_ranked and not (kind == "calibration" and are_confidences):

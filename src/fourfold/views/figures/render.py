@@ -16,7 +16,8 @@ from matplotlib.text import Text
 
 from fourfold.errors import InputError
 from fourfold.results.result import Result
-from fourfold.views.figures import curves, matrix, rows, scores
+from fourfold.results.tasks import Boxes
+from fourfold.views.figures import boxes, curves, matrix, rows, scores
 from fourfold.views.figures.canvas import Canvas
 from fourfold.views.figures.inline import for_page
 from fourfold.views.figures.kinds import chosen_kind, models_of
@@ -37,6 +38,7 @@ _DRAW: dict[str, Callable[..., None]] = {
     "metrics": rows.metrics,
     "groups": rows.groups,
 }
+_DRAW_BOXES: dict[str, Callable[..., None]] = {"pr": boxes.pr, "thresholds": boxes.thresholds}
 # Text stays text that can be searched and edited, and a file depends on nothing but the result.
 _FOR_FILES: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "fourfold", "pdf.fonttype": 42}
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
@@ -94,12 +96,13 @@ def _own_settings() -> Iterator[None]:
 
 def _draw(result: Result, kind: str | None, canvas: Canvas, options: dict[str, Any]) -> Axes:
     kind = chosen_kind(result, kind)
-    known = [*inspect.signature(_DRAW[kind]).parameters][2:]
+    draw = _DRAW_BOXES.get(kind, _DRAW[kind]) if isinstance(result, Boxes) else _DRAW[kind]
+    known = [*inspect.signature(draw).parameters][2:]
     if unknown := [option for option in options if option not in known]:
         raise InputError(
             f"The figure {quote(kind)} has no option {quote(unknown[0])}, only {listing(known)}."
         )
-    _DRAW[kind](canvas, models_of(result), **options)
+    draw(canvas, models_of(result), **options)
     return canvas.finish()
 
 

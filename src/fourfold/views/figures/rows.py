@@ -10,6 +10,7 @@ from fourfold.analysis.class_order import shared_confusions
 from fourfold.arrays import Floats
 from fourfold.labels.grouping import single_name
 from fourfold.metrics.catalogue import Metric
+from fourfold.views.evaluation import title_in
 from fourfold.views.figures.canvas import (
     FAINT,
     GREY,
@@ -48,7 +49,7 @@ def metrics(canvas: Canvas, models: Models, metrics: Sequence[str] = ()) -> None
         for result in models.values()
     ]
     first = next(iter(models.values()))
-    titled = [{title(e, first.positive): e for e in each} for each in found]
+    titled = [{title_in(first, e): e for e in each} for each in found]
     rows = [row for row in titled[0] if all(row in each for each in titled)]
     shown = [[each[row] for row in rows] for each in titled]
     heights = _open(canvas, names(rows, 48), len(models))

@@ -56,7 +56,7 @@ def calibration(canvas: Canvas, models: Models, label: Any = None, bins: int | N
 
 def decision(canvas: Canvas, models: Models, label: Any = None) -> None:
     series = series_of(canvas, models, label, one_class=True)
-    ax = _wide(canvas, "Risk from which one would act", "Net benefit (true positives per row)")
+    ax = wide(canvas, "Risk from which one would act", "Net benefit (true positives per row)")
     most = series[0].result.shares[series[0].label] or 1  # no model can gain more than there are positives
     # With rare positives, one acts on small risks, and all that matters happens there.
     reach = next((each for each in (0.02, 0.05, 0.1, 0.2, 0.5) if each >= 20 * most), 1)
@@ -81,7 +81,7 @@ def thresholds(canvas: Canvas, models: Models, label: Any = None, metrics: Seque
     ]
     ends = {"highest" if each.result.direction == "lower" else "lowest" for each in series}
     axis = f"Threshold: the {ends.pop()} score that is flagged" if len(ends) == 1 else "Threshold"
-    ax = _wide(canvas, axis, titles[0] if len(texts) == 1 else "Value")
+    ax = wide(canvas, axis, titles[0] if len(texts) == 1 else "Value")
     for each, curve in zip(series, curves, strict=True):
         finite = np.isfinite(curve["threshold"])
         for index, (text, title) in enumerate(zip(texts, titles, strict=True)):
@@ -100,7 +100,7 @@ def scores(canvas: Canvas, models: Models, label: Any = None, bins: int | None =
     series = series_of(canvas, models, label, one_class=True)
     zoom = 1 if bins is not None else _zoom(series)
     curves = [each.curve("scores", bins=25 * zoom if bins is None else bins) for each in series]
-    ax = _wide(canvas, "Score", "Negatives (down) and positives (up)")
+    ax = wide(canvas, "Score", "Negatives (down) and positives (up)")
     for each, curve in zip(series, curves, strict=True):
         curve = {name: column[: len(column) // zoom] for name, column in curve.items()}
         edges = np.append(curve["start"], curve["end"][-1])
@@ -122,7 +122,7 @@ def scores(canvas: Canvas, models: Models, label: Any = None, bins: int | None =
     _score_axis(canvas, series, zoom)
 
 
-def _wide(canvas: Canvas, x: str, y: str) -> Axes:
+def wide(canvas: Canvas, x: str, y: str) -> Axes:
     ax = canvas.open(_WIDE, SIDE)
     ax.grid(color=FAINT, linewidth=0.6)
     canvas.titles(x, y)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fourfold.results.evaluation import Evaluation
+from fourfold.results.tasks import Boxes
 from fourfold.views.blocks import Block
 from fourfold.views.evaluation import population_table
 from fourfold.views.groups import group_blocks
@@ -43,7 +44,7 @@ class ModelParts:
     slider: Slider | None
     groups: list[Block]
     rows: Embedded | None = None
-    mistakes: list[Block] = field(default_factory=list)  # besides those in the matrix
+    findings: dict[str, list[Block]] = field(default_factory=dict)  # beside the matrix, by title
     population: list[Block] = field(default_factory=list)  # the classes' sizes, from a stratified sample
     overview: list[Picture] = field(default_factory=list)
     curves: list[Picture] = field(default_factory=list)
@@ -63,19 +64,21 @@ class ModelParts:
             MatrixView(result, view.normalize or "count", MOST_CELLS // among) if result.has_matrix else None,
             classes_sheet(result, MOST_CLASSES // among),
             slider_of(result),
-            group_blocks(result.groups, MOST_GROUPS // among) if result.groups else [],
+            group_blocks(result.groups, MOST_GROUPS // among, result.task.titles) if result.groups else [],
         )
 
 
-def evaluation_page(result: Evaluation, view: View, facts: str, mistakes: list[Block]) -> str:
+def evaluation_page(result: Evaluation, view: View, facts: str, findings: dict[str, list[Block]]) -> str:
     model = ModelParts.of(result, view)
     model.rows = cell_rows(result, model.matrix, view.show) if view.show else None
-    model.mistakes = mistakes
+    model.findings = findings
     if result.traits.strata and result.has_matrix:
         model.population = [population_table(result)]
     if model.matrix and model.matrix.zooms:
         model.overview = pictures(result, ["matrix"])
     model.curves = pictures(result, ["roc", "pr"])
+    if isinstance(result, Boxes):
+        model.curves = pictures(result, ["thresholds"]) + model.curves
     model.score_pictures = pictures(
         result, ["scores", "calibration", "decision"] if model.slider else ["calibration"]
     )

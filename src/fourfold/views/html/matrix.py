@@ -12,7 +12,8 @@ from fourfold.arrays import Array, Ints
 from fourfold.results.evaluation import Evaluation
 from fourfold.summaries.keys import combine_keys
 from fourfold.views.blocks import Table, shorten
-from fourfold.views.matrix import confusions_table
+from fourfold.views.evaluation import rate_texts
+from fourfold.views.matrix import background_sentence, confusions_table
 from fourfold.views.numbers import amount, percent, visible
 
 MOST_WHOLE = 14  # classes
@@ -59,6 +60,10 @@ class MatrixView:
             return list(range(self.size))
         ranked = dict.fromkeys([*(each for pair in self.confused for each in pair), *range(WINDOW)])
         return [each for each in ranked if each < self.size][:WINDOW]
+
+    @property
+    def background(self) -> str:
+        return background_sentence(self.result.traits.classes)
 
     @property
     def columns(self) -> list[int]:
@@ -127,7 +132,6 @@ class MatrixView:
             mode: [texts.setdefault(text, len(texts)) for text in _texts(mode, each[kept])]
             for mode, each in amounts.items()
         }
-        rates = {name: self.result.per_class(name).values() for name in ("recall", "precision")}
         return {
             "size": self.size,
             "names": self.names,
@@ -142,10 +146,7 @@ class MatrixView:
             "rowTotal": _texts("count", matrix.actual_totals),
             "columnTotal": _texts("count", matrix.predicted_totals),
             "total": _amount(matrix.total),
-            **{
-                name: [percent(e.value).replace("undefined", "\u2013") for e in each]
-                for name, each in rates.items()
-            },
+            **{name: rate_texts(self.result, name, "\u2013") for name in ("recall", "precision")},
         }
 
     def _empty(self) -> dict[str, list[str]]:

@@ -12,8 +12,9 @@ from fourfold.metrics.catalogue import Metric, find_metric
 from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
-from fourfold.views.evaluation import estimates_table
+from fourfold.views.evaluation import estimates_table, rows_title
 from fourfold.views.explanation import explanation_blocks
+from fourfold.views.groups import rate_title
 from fourfold.views.numbers import amount, title, visible, with_interval
 from fourfold.views.view import View
 
@@ -91,8 +92,8 @@ def classes_sheet(result: Evaluation, most: int = MOST_CLASSES) -> Sheet | None:
     traits, labels = result.traits, result.traits.classes.proper
     size, c = len(labels), traits.outcomes
     few = size <= _FEW_CLASSES
-    names = [] if c is None else ["recall", "precision", "f1"]
-    if names and 2 < size <= _FEW_CLASSES:
+    names = [] if c is None else list(result.task.class_metrics)
+    if names and 2 < size <= _FEW_CLASSES and result.task.name in (None, "multilabel"):
         names.append("specificity")
     if len(traits.scored_classes) == size > 2 and not traits.not_ranked and (few or not names):
         names += ["roc_auc"] if names else ["roc_auc", "average_precision"]
@@ -110,8 +111,8 @@ def classes_sheet(result: Evaluation, most: int = MOST_CLASSES) -> Sheet | None:
         [visible(label), amount(total), *map(with_interval, row)]
         for label, total, *row in zip(labels, totals, *columns, strict=True)
     ]
-    titles = [metric.title.partition(" (")[0] for metric in metrics]
-    sheet = Sheet(Table(["Class", "Weight" if result.weighted else "Rows", *titles], rows))
+    titles = [rate_title(metric.name, result.task.titles) for metric in metrics]
+    sheet = Sheet(Table(["Class", "Weight" if result.weighted else rows_title(result), *titles], rows))
     for column, (metric, estimates) in enumerate(zip(metrics, columns, strict=True), 2):
         if not metric.needs_scores:
             sheet.workings[str(column)] = _for_any_class(metric, result.prevalence is not None)

@@ -12,6 +12,7 @@ _CAPTIONS = {
     "matrix": ("Overview", "Blocks of orange are classes that the model mixes up."),
     "roc": ("ROC curve", "Nearer to the top left is better."),
     "pr": ("Precision and recall", "Nearer to the top right is better."),
+    "thresholds": ("Over the threshold", "A higher threshold gives up recall for precision."),
     "scores": ("Scores", "The less the two sides overlap, the better."),
     "calibration": ("Calibration", "On the diagonal, a probability means what it says."),
     "decision": ("Decision curve", "The model helps where it lies above both simple rules."),

@@ -48,6 +48,7 @@ class Rows:
     bfloat16: set[Role] = field(default_factory=set)  # the numbers that came in that precision
     first_number: int = 0  # what messages call the first row
     all_columns: Frame = ([], [].__getitem__)  # of the frame that they came from
+    scores_by_unit: bool = False  # whether scores have a row for each `UNIT`, and so are not aligned
 
     def __len__(self) -> int:
         return len(self.labels[ACTUAL])

@@ -111,7 +111,8 @@ def _role_named(name: str) -> Role:
 def _taken_apart(summary: Summary) -> tuple[dict[str, Any], dict[str, Array]]:
     description: dict[str, Any] = {"scores": None, "bins": None}
     arrays: dict[str, Any] = {f"scores/{role.name}": block for role, block in summary.scores.items()}
-    if summary.scores:
+    arrays |= {f"unit_scores/{role.name}": block for role, block in summary.unit_scores.items()}
+    if summary.scores or summary.unit_scores:
         description["scores"] = {role.name: names for role, names in summary.score_classes.items()}
         description["bfloat16"] = sorted(role.name for role in summary.bfloat16)
     if summary.bins is not None:
@@ -186,7 +187,11 @@ def _summary(document: dict[str, Any], archive: zipfile.ZipFile, conversion: Con
     summary.bfloat16 = frozenset(map(_role_named, document.get("bfloat16", ())))
     widths = {role: len(classes or [""]) for role, classes in summary.score_classes.items()}
     for role, width in ({SCORE: 1} if MARGIN in columns else widths).items():
-        summary.scores[role] = array(f"scores/{role.name}", "iuf", width, size)
+        if f"unit_scores/{role.name}.npy" in archive.namelist():
+            units = len(columns[UNIT].values)
+            summary.unit_scores[role] = array(f"unit_scores/{role.name}", "iuf", width, units)
+        else:
+            summary.scores[role] = array(f"scores/{role.name}", "iuf", width, size)
     if (bins := document["bins"]) is not None:
         _require(LEVELS[-1] <= bins["bits"] <= LEVELS[0])
         summary.bins = Bins(int(bins["bits"]), float(decoded(bins["threshold"])), conversion)

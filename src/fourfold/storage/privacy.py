@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.recipe import Recipe
-from fourfold.arrays import Ints
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.roles import ACTUAL, CELL, UNIT, Role
 from fourfold.labels.digests import Digest, private_answers
 from fourfold.labels.finding import Finder
 from fourfold.options import FIND
 from fourfold.spelling import plain
-from fourfold.summaries.keys import numbers_by_content
+from fourfold.summaries.keys import numbers_by_content, numbers_by_scores
 from fourfold.summaries.summary import Summary
 from fourfold.tasks import task_named
 
@@ -32,9 +31,14 @@ def shareable(recipe: Recipe) -> Summary:
 
     columns = {role: column if role == UNIT else _in_sorted_order(column) for role, column in columns.items()}
     if not task_named(recipe.options.task).saves_order_of_units:
-        columns[UNIT] = _renumbered_units(columns, summary.rows)
+        columns[UNIT], summary = _renumbered_units(columns, summary)
     if not summary.scores:
-        return Summary.counted(columns, summary.amounts)
+        return replace(
+            Summary.counted(columns, summary.amounts),
+            unit_scores=summary.unit_scores,
+            score_classes=summary.score_classes,
+            bfloat16=summary.bfloat16,
+        )
     recoded = Summary.of_columns(columns)
     return replace(summary, codes=recoded.codes, vocabularies=recoded.vocabularies).compacted()
 
@@ -51,7 +55,8 @@ def _digests(columns: dict[Role, Coded], recipe: Recipe) -> dict[Any, Digest]:
     classes = [*columns[ACTUAL].values, options.positive, options.background, *recipe.mentioned]
     classes += [*(options.listed or ()), *options.names_of_codes]
     if UNIT in columns:  # the columns of an indicator matrix are labels, whether they occur or not
-        classes += [name for role in CELL for name in columns[role].order or ()]
+        classes += [name for role in columns.keys() & CELL for name in columns[role].order or ()]
+        classes += [name for names in recipe.summary.score_classes.values() for name in names or ()]
     digests = private_answers(answers, classes, bool(options.labels))
     if options.answers != FIND:
         return digests
@@ -59,12 +64,14 @@ def _digests(columns: dict[Role, Coded], recipe: Recipe) -> dict[Any, Digest]:
     return {answer: finder.with_finding(digest, answer) for answer, digest in digests.items()}
 
 
-def _renumbered_units(columns: dict[Role, Coded], rows: Ints | None) -> Coded:
+def _renumbered_units(columns: dict[Role, Coded], summary: Summary) -> tuple[Coded, Summary]:
     """Units are numbered as they came, so their labels could be joined to the table that they came from."""
     units = columns[UNIT]
     contents = [columns[role].codes for role in sorted(columns.keys() - {UNIT}, key=lambda role: role.name)]
-    numbers = numbers_by_content(units.codes, contents, len(units.values), rows)
-    return Coded(range(len(numbers)), numbers[units.codes])
+    contents += [numbers_by_scores(block)[units.codes] for block in summary.unit_scores.values()]
+    numbers = numbers_by_content(units.codes, contents, len(units.values), summary.rows)
+    scores = {role: block[:, numbers.argsort()] for role, block in summary.unit_scores.items()}
+    return Coded(range(len(numbers)), numbers[units.codes]), replace(summary, unit_scores=scores)
 
 
 def _in_sorted_order(column: Coded) -> Coded:

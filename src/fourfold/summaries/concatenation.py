@@ -25,6 +25,10 @@ def concatenate(parts: Sequence[Summary]) -> Summary:
     return replace(
         Summary.of_columns(columns, *amounts),
         scores={role: np.hstack(in_one_type([part.scores[role] for part in parts])) for role in first.scores},
+        unit_scores={
+            role: np.hstack(in_one_type([part.unit_scores[role] for part in parts]))
+            for role in first.unit_scores
+        },
         score_classes=first.score_classes,
         bins=first.bins,
         bfloat16=frozenset.intersection(*(part.bfloat16 for part in parts)),

@@ -1,6 +1,6 @@
 """Adding up amounts by several keys, each of which is a column of small integers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import prod
 from typing import Any
 
@@ -53,6 +53,16 @@ def numbers_by_content(owner: Ints, codes: Sequence[Ints], owners: int, copies: 
     numbers = np.empty(owners, np.intp)
     numbers[totals.argsort()] = np.arange(owners)
     return numbers
+
+
+def numbers_by_scores(columns: Iterable[Array]) -> Ints:
+    """A number for each row of these columns. Equal rows share one, whatever the order of the rows."""
+    hashes: Any = np.uint64(0)
+    for column in columns:
+        hashes = hashes ^ np.add(column, 0, dtype=float).view(np.uint64)  # adding 0 makes -0.0 plain
+        hashes ^= hashes >> np.uint64(29)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+    return np.unique(hashes, return_inverse=True)[1]
 
 
 def sum_cells(

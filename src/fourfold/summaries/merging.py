@@ -188,7 +188,7 @@ def _conformed(part: Summary, first: Summary) -> Summary:
         )
     if part.score_classes == first.score_classes:
         return part
-    scores = dict(part.scores)
+    scores, unit_scores = dict(part.scores), dict(part.unit_scores)
     for role, wanted in first.score_classes.items():
         names = part.score_classes[role]
         if sorted(names or ()) != sorted(wanted or ()):
@@ -197,8 +197,9 @@ def _conformed(part: Summary, first: Summary) -> Summary:
                 f"{_described(wanted)}."
             )
         if names and wanted and names != wanted and part.bins is None:
-            scores[role] = scores[role][[names.index(name) for name in wanted]]
-    return replace(part, scores=scores, score_classes=first.score_classes)
+            blocks = unit_scores or scores
+            blocks[role] = blocks[role][[names.index(name) for name in wanted]]
+    return replace(part, scores=scores, unit_scores=unit_scores, score_classes=first.score_classes)
 
 
 def _described(score_classes: list[str] | None) -> str:

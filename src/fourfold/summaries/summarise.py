@@ -66,8 +66,9 @@ def entry_for_each_row(rows: Rows, request: Request) -> Summary:
     summary = Summary.of_columns(
         rows.labels, None if count is None else count.astype(np.int64), total, squares
     )
+    blocks = summary.unit_scores if rows.scores_by_unit else summary.scores
     for role, columns in by_model(rows.numbers).items():
-        summary.scores[role] = stack_scores([rows.numbers[column] for column in columns])
+        blocks[role] = stack_scores([rows.numbers[column] for column in columns])
         summary.score_classes[role] = request.score_classes(role, rows.columns)
         if rows.bfloat16.issuperset(columns):
             summary.bfloat16 |= {role}

@@ -46,6 +46,8 @@ class Summary:
     score_classes: dict[Role, list[str] | None] = field(default_factory=dict)
     bins: Bins | None = None  # None while the scores are exact
     bfloat16: frozenset[Role] = frozenset()  # the scores that came in that precision
+    # In place of `scores`, where all entries of a `UNIT` share theirs. Shaped (column, unit).
+    unit_scores: dict[Role, Array] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for role, codes in self.codes.items():

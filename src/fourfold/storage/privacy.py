@@ -69,6 +69,8 @@ def _renumbered_units(columns: dict[Role, Coded], summary: Summary) -> tuple[Cod
     units = columns[UNIT]
     contents = [columns[role].codes for role in sorted(columns.keys() - {UNIT}, key=lambda role: role.name)]
     contents += [numbers_by_scores(block)[units.codes] for block in summary.unit_scores.values()]
+    if summary.weight is not None:
+        contents.append(numbers_by_scores([summary.weight]))
     numbers = numbers_by_content(units.codes, contents, len(units.values), summary.rows)
     scores = {role: block[:, numbers.argsort()] for role, block in summary.unit_scores.items()}
     return Coded(range(len(numbers)), numbers[units.codes]), replace(summary, unit_scores=scores)

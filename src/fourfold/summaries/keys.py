@@ -62,7 +62,8 @@ def numbers_by_scores(columns: Iterable[Array]) -> Ints:
         hashes = hashes ^ np.add(column, 0, dtype=float).view(np.uint64)  # adding 0 makes -0.0 plain
         hashes ^= hashes >> np.uint64(29)
         hashes *= np.uint64(0x9E3779B97F4A7C15)
-    return np.unique(hashes, return_inverse=True)[1]
+    numbers: Ints = np.unique(hashes, return_inverse=True)[1]
+    return numbers
 
 
 def sum_cells(

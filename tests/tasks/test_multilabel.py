@@ -282,7 +282,7 @@ def test_results_travel():
         (np.eye(2), sparse.csr_array([[0, 0], [0, 2]]), {}, "2 in row 1"),
         (np.eye(2), np.full((2, 2), np.nan), {}, "nan in row 0"),
         (np.eye(2), pd.DataFrame({"a": [1, None], "b": [0, 1]}), {}, "under 'a'"),
-        (np.eye(2), [[0.9, 0.2], [0.1, 0.8]], {}, "threshold"),
+        (np.eye(2), [[0.9, 0.2], [0.1, 0.8]], {}, "`score=`"),
         (np.eye(2), np.eye(3), {}, "lengths differ"),
         (np.eye(2), np.eye(2, 3), {}, "widths differ"),
         (np.eye(2), np.eye(2), {"labels": NAMES}, "names 3"),

@@ -128,5 +128,5 @@ def test_results_on_other_rows_are_refused():
     ):
         with pytest.raises(ff.InputError, match="same rows"):
             ff.compare({"old": first, "new": ff.multilabel(predicted=NEW, **other)})
-    with pytest.raises(ff.InputError, match="leave out `threshold=`"):
+    with pytest.raises(ff.InputError, match="`threshold=` makes predictions"):
         ff.compare(actual=TRUTH, predicted={"old": OLD, "new": NEW}, task="multilabel", threshold=0.5)

@@ -42,7 +42,8 @@ def compare_results(results: Mapping[str, Any]) -> Comparison:
     columns: dict[Role, str] = {}
     for model, each in enumerate(results.values()):
         for role, column in each.analysis.columns.items():
-            columns.setdefault(role._replace(model=model) if role.kind == "predicted" else role, column)
+            is_own = role.kind in ("predicted", "score")
+            columns.setdefault(role._replace(model=model) if is_own else role, column)
     return Comparison(
         replace(first.analysis, predictions=predictions, notes=notes, columns=columns, recipe=None)
     )

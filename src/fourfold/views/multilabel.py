@@ -1,5 +1,6 @@
 """What the report on rows with several labels says."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,27 +8,73 @@ from fourfold.results.estimate import Estimate
 from fourfold.results.multilabel import Multilabel
 from fourfold.views.blocks import Block, Paragraph, Table
 from fourfold.views.evaluation import closing_blocks, heading
-from fourfold.views.numbers import amount, figures, level_text, percent, title, visible, with_interval
+from fourfold.views.numbers import (
+    amount,
+    figures,
+    level_text,
+    percent,
+    threshold_text,
+    title,
+    visible,
+    with_interval,
+)
 from fourfold.views.records import FORMAT, group_records, metric_records, record, strict
 from fourfold.views.view import View
+from fourfold.wording import quote
 
 _RATES = {"recall": "Recall", "precision": "Precision", "f1": "F1"}
+_AREAS = {"average_precision": "Average precision", "roc_auc": "ROC AUC"}
 _MOST_LABELS, _TOP, _MOST_PAIRS = 20, 5, 100
 
 
 def multilabel_blocks(result: Multilabel, view: View) -> list[Block]:
-    blocks: list[Block] = [Paragraph(heading(result))]
-    if len(result.labels) > _MOST_LABELS and not view.everything:
-        blocks.append(_labels_table(result, "Most errors", result.weakest(2 * _TOP)))
-    else:
-        blocks.append(_labels_table(result, "Label", result.labels))
-    blocks.append(_averages_table(result))
+    blocks: list[Block] = [Paragraph(multilabel_heading(result))]
+    if result.has_answers:
+        if len(result.labels) > _MOST_LABELS and not view.everything:
+            blocks.append(_labels_table(result, "Most errors", result.weakest(2 * _TOP)))
+        else:
+            blocks.append(_labels_table(result, "Label", result.labels))
+        blocks.append(_averages_table(result, _RATES))
+    blocks += score_blocks(result, view)
     if view.everything:
         blocks += [_other_averages(result, hows) for hows in (result.averages[:2], result.averages[2:])]
-    estimates = [result["exact_match"], result["hamming_loss"]]
+    estimates = [result["exact_match"], result["hamming_loss"]] if result.has_answers else []
     estimates += [estimate for estimate in view.extra if estimate not in estimates]
-    blocks += [_estimates_table(result, estimates), *pair_blocks(result, view)]
-    return blocks + closing_blocks(result, estimates, view)
+    if estimates:
+        blocks.append(_estimates_table(result, estimates))
+    return blocks + pair_blocks(result, view) + closing_blocks(result, estimates, view)
+
+
+def multilabel_heading(result: Multilabel) -> str:
+    if result.threshold_goal is None:
+        return heading(result)
+    return f"{heading(result)}\nEach label has its own threshold, chosen for {quote(result.threshold_goal)}."
+
+
+def score_blocks(result: Multilabel, view: View) -> list[Block]:
+    """How well the scores rank each label's rows, with any tuned threshold; and the averages."""
+    if not result.has_scores:
+        return []
+    precisions = result.per_label("average_precision")
+    corner, labels = "Label", list(precisions)
+    if len(labels) > _MOST_LABELS and not view.everything:
+        labels.sort(key=lambda label: (math.isnan(precisions[label].value), precisions[label].value))
+        corner, labels = "Worst ranked", labels[: 2 * _TOP]
+    columns = {corner: [*map(visible, labels)]}
+    for name, words in _AREAS.items():
+        estimates = result.per_label(name, labels=labels).values()
+        columns[words] = [with_interval(each).replace("undefined", "-") for each in estimates]
+    if result.threshold_goal is not None:
+        thresholds = result.thresholds
+        columns["Threshold"] = [_threshold_cell(thresholds[label]) for label in labels]
+    table = Table(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
+    return [table, _averages_table(result, _AREAS)]
+
+
+def _threshold_cell(threshold: float) -> str:
+    if math.isinf(threshold):
+        return "never" if threshold > 0 else "always"
+    return threshold_text(threshold, "higher")
 
 
 def _labels_table(result: Multilabel, corner: str, labels: Sequence[Any]) -> Table:
@@ -44,16 +91,18 @@ def _labels_table(result: Multilabel, corner: str, labels: Sequence[Any]) -> Tab
     return Table([corner, "TP", "FN", "FP", "TN", *_RATES.values()], rows)
 
 
-def _averages_table(result: Multilabel) -> Table:
+def _averages_table(result: Multilabel, titles: dict[str, str]) -> Table:
     rows = [
-        [how.capitalize(), *(with_interval(result.metric(name, average=how)) for name in _RATES)]
+        [how.capitalize(), *(with_interval(result.metric(name, average=how)) for name in titles)]
         for how in result.averages
     ]
-    return Table(["Average", *_RATES.values()], rows)
+    return Table(["Average", *titles.values()], rows)
 
 
 def _other_averages(result: Multilabel, hows: Sequence[str]) -> Table:
-    others = [metric for metric in result.metrics if metric.kind != "count" and metric.name not in _RATES]
+    others = [
+        metric for metric in result.metrics if metric.kind != "count" and metric.name not in _RATES | _AREAS
+    ]
     rows = [[m.name, *(with_interval(result.metric(m, average=how)) for how in hows)] for m in others]
     return Table(["Average", *map(str.capitalize, hows)], rows)
 
@@ -66,6 +115,8 @@ def _estimates_table(result: Multilabel, estimates: Sequence[Estimate]) -> Table
 
 def pair_blocks(result: Multilabel, view: View) -> list[Block]:
     """The errors that come together more often than by chance, if any do."""
+    if not result.has_answers:
+        return []
     pairs = result.confusions(_TOP * (4 if view.everything else 1))
     rows = [
         [visible(missed), visible(spurious), amount(count), amount(expected), percent(share)]
@@ -80,15 +131,26 @@ def pair_blocks(result: Multilabel, view: View) -> list[Block]:
 
 
 def multilabel_document(result: Multilabel, extra: Sequence[Estimate]) -> dict[str, Any]:
+    labels = result.labels if result.has_answers else []
+    pairs = result.confusions(_MOST_PAIRS).iter_rows(named=True) if result.has_answers else ()
     return {
         "format": FORMAT,
         "rows": result.rows._asdict(),
         "labels": [strict(label) for label in result.labels],
         "level": result.level,
-        "tables": ({"label": strict(label), **result.table(label)} for label in result.labels),
+        **_threshold_records(result),
+        "tables": ({"label": strict(label), **result.table(label)} for label in labels),
         "metrics": metric_records(result, extra),
-        "confusions": map(record, result.confusions(_MOST_PAIRS).iter_rows(named=True)),
+        "confusions": map(record, pairs),
         "columns": result.columns,
         "notes": result.notes,
         **group_records(result, extra),
     }
+
+
+def _threshold_records(result: Multilabel) -> dict[str, Any]:
+    ranges, records = result.threshold_ranges, []
+    for label, value in result.thresholds.items():
+        low, high = ranges.get(label, (None, None))
+        records.append(record({"label": label, "value": value, "low": low, "high": high}))
+    return {"threshold_goal": result.threshold_goal, "thresholds": records} if records else {}

@@ -2,33 +2,42 @@
 
 The summary has an entry for each label of each row, with the row as its `UNIT`. The label is the entry's
 actual or its predicted value, and the other is blank: only the rules can tell which labels are the same.
+Scores are kept once for each row, as the summary's `unit_scores`.
 """
 
-import numpy as np
+from dataclasses import replace
 
 from fourfold.analysis.notes import notes_on_clusters
 from fourfold.analysis.pairing import Pairing
 from fourfold.analysis.predictions import Predictions
+from fourfold.analysis.prepare import goal_of
 from fourfold.analysis.recipe import Recipe
 from fourfold.analysis.record import Analysis, RowCount
 from fourfold.errors import InputError
-from fourfold.inference.question import Method
-from fourfold.inputs.roles import UNIT
+from fourfold.inference.question import Method, Question
+from fourfold.inputs.request import refuse_threshold
+from fourfold.inputs.roles import PREDICTED, UNIT
 from fourfold.inputs.source import Data, OpenRows
 from fourfold.options import Options
+from fourfold.tasks.multilabel.notes import notes_on_answers, notes_on_scores
 from fourfold.tasks.multilabel.pairing import LabelSetPairing
 from fourfold.tasks.multilabel.predictions import LabelSetPredictions
 from fourfold.tasks.multilabel.reading import read_label_lists
 from fourfold.tasks.multilabel.rules import classify_label_lists
+from fourfold.tasks.multilabel.scores import LabelScores
+from fourfold.tasks.multilabel.thresholds import Threshold, answers_at, cross_fitted
 from fourfold.tasks.task import Task
-from fourfold.wording import counted, listing
 
-_FOR_ONE_LABEL = ("positive", "cost", "prevalence", "sizes", "background", "ignore", "abstain")
+SCORE_HEADLINE = ("average_precision[macro]", "roc_auc[macro]", "average_precision[micro]")
 
 
 class MultilabelTask(Task):
     name = "multilabel"
-
+    takes = frozenset(
+        {"task", "actual", "predicted", "score", "by", "weight", "cluster", "separator", "sheet", "encoding"}
+        | {"labels", "answers", "logits", "missing", "case", "na"}
+        | {"threshold", "level", "interval", "resamples", "seed"}
+    )
     saves_order_of_units = False
     screens_batches = False
     headline = (
@@ -46,12 +55,23 @@ class MultilabelTask(Task):
 
     def prepare(self, recipe: Recipe, rows: OpenRows | None) -> Analysis:
         source, options = recipe.source, recipe.options
-        if given := [f"`{name}=`" for name in _FOR_ONE_LABEL if getattr(options, name) is not None]:
-            raise InputError(f"These options do not apply to several labels in a row: {', '.join(given)}.")
-        encoding, each_row, outcomes = classify_label_lists(recipe.summary, options, source)
+        self.check(options)
+        encoding, each_row, outcomes, scores = classify_label_lists(recipe.summary, options, source)
         predictions = LabelSetPredictions(
-            encoding.classes, each_row, None, options.seed, grouping=encoding.groups, label_outcomes=outcomes
+            encoding.classes,
+            each_row,
+            None,
+            options.seed,
+            grouping=encoding.groups,
+            label_outcomes=outcomes,
+            scores=scores,
         )
+        if scores is None and options.logits is not None:
+            raise InputError("`logits=` describes a `score=`, and there is none.")
+        if scores is None or PREDICTED in recipe.summary.codes:
+            refuse_threshold(options)
+        else:
+            predictions = _with_answers(predictions, scores, options)
         read = len(recipe.summary.vocabularies[UNIT].values)
         count = RowCount(read, read - encoding.left_out)
         return Analysis(
@@ -63,30 +83,31 @@ class MultilabelTask(Task):
 
     def notes(self, predictions: Predictions, method: Method) -> list[str]:
         assert isinstance(predictions, LabelSetPredictions)
-        outcomes, classes = predictions.label_outcomes, predictions.classes
-        tp, fn, fp, _ = outcomes.tables
-        actual, predicted = tp + fn > 0, tp + fp > 0
-        counts_as_zero, passed_over = (
-            "In averages, the undefined {} counts as 0.",
-            "Macro averages pass over such labels.",
-        )
-        notes = []
-        for chosen, fact, effect in (
-            (actual & ~predicted, "never predicted", counts_as_zero.format("precision")),
-            (
-                predicted & ~actual,
-                "predicted but never actual",
-                counts_as_zero.format("recall") if classes.listed else passed_over,
-            ),
-            (~actual & ~predicted, "in no row at all", passed_over),
-        ):
-            if names := [classes.labels[position] for position in np.flatnonzero(chosen).tolist()]:
-                notes.append(
-                    f"{counted(len(names), 'label is', 'labels are')} {fact}: {listing(names)}. {effect}"
-                )
-        if empty := int(np.count_nonzero(np.diff(outcomes.matrix.indptr) == 0)):
-            notes.append(
-                f"{counted(empty, 'row rightly has', 'rows rightly have')} no labels. That is an exact "
-                "match, and has no part in the samples averages of recall, precision and F1."
-            )
+        notes = notes_on_answers(predictions) + notes_on_scores(predictions)
         return notes + notes_on_clusters(predictions, self.unit)
+
+    def leading_questions(self, predictions: Predictions) -> list[Question]:
+        assert isinstance(predictions, LabelSetPredictions)
+        texts: tuple[str, ...] = self.headline if predictions.has_answers else ()
+        if predictions.scores is not None:
+            texts += SCORE_HEADLINE
+        return [predictions.questions.in_text(text)[0] for text in texts]
+
+
+def _with_answers(own: LabelSetPredictions, scores: LabelScores, options: Options) -> LabelSetPredictions:
+    """Those that the scores give, if a threshold is set or they are probabilities."""
+    goal, threshold = goal_of(options), options.threshold
+    if goal is not None:
+        thresholds, answers = cross_fitted(goal, scores, own.classes.labels, Method.of(options))
+    elif threshold is None and scores.not_probabilities:
+        return replace(own, has_answers=False)
+    elif isinstance(threshold, str):
+        raise InputError(
+            '`threshold="top"` gives each row one class. For labels, give a number or a goal such as "f1".'
+        )
+    else:
+        threshold = 0.5 if threshold is None else threshold
+        thresholds = [Threshold(float(threshold), scores.in_precision(threshold))] * len(scores.columns)
+        answers = answers_at(thresholds, scores)
+    outcomes = own.label_outcomes.with_answers(answers)
+    return replace(own, label_outcomes=outcomes, thresholds=thresholds, goal=goal.text if goal else None)

@@ -40,7 +40,7 @@ def in_any_order(design: Design, models: Sequence[LabelOutcomes]) -> Design:
     return design.of(design.entries.with_codes({CLUSTER: numbers}))
 
 
-def _is_of_rows(question: Question) -> bool:
+def is_of_rows(question: Question) -> bool:
     """Whether it is a mean of each row's own value: the samples average, exact match or Hamming loss."""
     return question.classes is None and question.average not in AVERAGES
 
@@ -62,7 +62,7 @@ class LabelSetInference(LabelInference):
         sample.outcomes = self._as_outcomes(outcomes.tables)
 
     def values(self, question: Question) -> Floats:
-        if _is_of_rows(question):
+        if is_of_rows(question):
             return np.array([self._mean(question, *self._by_kind).value])
         c = self.sample.outcomes
         if question.average in ("macro", "weighted") and not self._weights(question, c).any():
@@ -87,7 +87,7 @@ class LabelSetInference(LabelInference):
             design, kind = self._by_kind
             outcome = np.where(self._is_exact_match[kind], TP, FN)
             return Tables.of(design, Members.of_one(outcome), BY_ACTUAL).share_bounds(RIGHT, method)
-        if not _is_of_rows(question):
+        if not is_of_rows(question):
             return self._by_jackknife(question, values, method)
         mean = self._mean(question, *self._by_kind)
         if not (degrees := mean.design.degrees_of_freedom([mean.counted])):
@@ -120,6 +120,11 @@ class LabelSetInference(LabelInference):
     def _weights(self, question: Question, c: Outcomes) -> Floats | Mask:
         """No label joins an average by chance, and one that a resample lacks is passed over."""
         return c.actual if question.average == "weighted" else c.averaged & self.sample.outcomes.averaged
+
+    def variance_over(self, question: Question, tables: Floats) -> float:
+        """Of a label's metric or an average, over other tables of these rows, shaped (4, draw, label)."""
+        values = self._statistic(question, self._as_outcomes(tables))
+        return float(values[np.isfinite(values)].var()) if np.isfinite(values).any() else 0
 
     def _as_outcomes(self, tables: Floats) -> Outcomes:
         tp, fn, fp, tn = tables
@@ -187,13 +192,13 @@ class LabelSetInference(LabelInference):
         return in_any_order(self.design, [self.outcomes])
 
     def spread_by(self, question: Question) -> Literal["effects", "jackknife", "bootstrap"]:
-        return "effects" if _is_of_rows(question) else "jackknife"
+        return "effects" if is_of_rows(question) else "jackknife"
 
     def effects(self, question: Question) -> Floats:
         return self._mean_by_row(question).effects
 
     def resampled(self, question: Question, design: Design, units: Units, resamples: int) -> Floats:
-        if _is_of_rows(question):
+        if is_of_rows(question):
             return self._mean_by_row(question).resampled(units, resamples)
         return super().resampled(question, design, units, resamples)
 

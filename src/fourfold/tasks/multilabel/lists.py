@@ -206,6 +206,5 @@ def of_columns(names: list[str], columns: Sequence[Coded], title: str, place: An
 def _not_a_flag(title: str, value: Any, place: str) -> InputError:
     return InputError(
         f"{title} has {'nothing' if value is None else quote(value)} in {place}, but an indicator matrix "
-        "holds only 0 and 1, or -1 and 1. Compare scores with a threshold first, and pass labels' numbers "
-        "as lists."
+        "holds only 0 and 1, or -1 and 1. Give a model's scores as `score=`, and labels' numbers as lists."
     )

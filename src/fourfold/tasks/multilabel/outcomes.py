@@ -36,6 +36,12 @@ class LabelOutcomes:
     def of(cls, actual: Any, predicted: Any, weight: Floats | None) -> LabelOutcomes:
         return cls(actual.astype(np.uint8) + predicted.astype(np.uint8) * np.uint8(SPURIOUS), weight)
 
+    def with_answers(self, predicted: Any) -> LabelOutcomes:
+        """The same actual labels, with this sparse matrix of predicted ones."""
+        actual = self.matrix.copy()
+        actual.data &= MISSED  # which a label that was found has too
+        return LabelOutcomes.of(actual, predicted, self.weight)
+
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
 

@@ -1,7 +1,8 @@
-"""The actual and the predicted labels of each row, from columns, a frame or files."""
+"""The actual labels of each row, and its predicted labels or its scores, from columns, a frame or files."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,8 @@ from fourfold.containers import is_a
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.names import Asked, Wildcard, choose_columns, wildcard
-from fourfold.inputs.request import Request
-from fourfold.inputs.roles import ACTUAL, CELL, PREDICTED, UNIT, WEIGHT, Role
+from fourfold.inputs.request import Request, refuse_threshold
+from fourfold.inputs.roles import ACTUAL, CELL, PREDICTED, SCORE, UNIT, WEIGHT, Role
 from fourfold.inputs.rows import (
     Frame,
     Rows,
@@ -30,10 +31,12 @@ from fourfold.spelling import key_of
 from fourfold.summaries.concatenation import concatenate_columns
 from fourfold.summaries.summarise import checked_amounts
 from fourfold.tasks.multilabel.lists import LabelLists, as_label_lists, of_columns
+from fourfold.tasks.multilabel.score_columns import ScoreColumns
 from fourfold.tasks.multilabel.text import split_cells
 from fourfold.wording import counted, listing, quote
 
 NO_LIST = ()  # in the summary, stands for a row's missing list, which is not the same as an empty one
+_AS_TEXT = Role("predicted", 1)  # a role whose cells the readers leave as they are
 
 
 @dataclass
@@ -47,10 +50,11 @@ class _Part:
     text: bool = False
     notes: list[str] = field(default_factory=list)
     all_columns: Frame | None = None  # of the file or the frame
+    scores: ScoreColumns | None = None
 
 
 def read_label_lists(data: Data, options: Options) -> OpenRows:
-    request = Request({ACTUAL: options.actual, PREDICTED: options.predicted}).add_shared(options)
+    request = _request(options)
     parts = [_in_memory(data.data, request.given)] if data.files is None else _of_files(data, request.given)
     each_part, notes = _split(parts, options.separator)
     for part, lists in zip(parts, each_part, strict=True):
@@ -59,26 +63,48 @@ def read_label_lists(data: Data, options: Options) -> OpenRows:
             checked_amounts(Rows({}, {WEIGHT: part.shared[WEIGHT]}, part.columns, part.place), WEIGHT)
         _find_matrices(lists)
         _refuse_tag_sequences(lists)
-        _name_columns(lists, options.column_labels)
-        if options.missing is None:
+        _name_columns(lists, part.scores, options.column_labels)
+        if options.missing is None and PREDICTED in lists:
             _refuse_missing(lists, part)
-    whole = {role: _concatenated([lists[role] for lists in each_part]) for role in CELL}
+        if part.scores is not None:
+            require_one_length({ACTUAL: lists[ACTUAL], SCORE: part.scores})
+            if options.missing != "drop":
+                part.scores.refuse_gaps(~lists[ACTUAL].lacks_list, part.place)
+    whole = {role: _concatenated([lists[role] for lists in each_part]) for role in each_part[0]}
     shared = {role: [part.shared[role] for part in parts] for role in parts[0].shared}
     weights = shared.pop(WEIGHT, None)
     entries = _entries(whole, {role: concatenate_columns(each) for role, each in shared.items()})
     numbers = {} if weights is None else {WEIGHT: np.concatenate(weights)[entries[UNIT].codes]}
     notes = [*parts[0].notes, *notes, *(note for part in parts[1:] for note in part.notes)]
     rows = Rows(entries, numbers, parts[0].columns, text=any(part.text for part in parts), notes=notes)
+    if SCORE in request.given:
+        scores = ScoreColumns.concatenated([part.scores for part in parts if part.scores is not None])
+        rows.numbers[SCORE], rows.scores_by_unit = scores.table, True
+        rows.bfloat16 = {SCORE} if scores.bfloat16 else set()
+        request.classes[SCORE] = [*map(str, scores.names)]
     tables = [part.all_columns for part in parts if part.all_columns]
     return OpenRows([rows], request, data.files.paths if data.files else None, sources=tables)
 
 
+def _request(options: Options) -> Request:
+    """Scores are looked for under their usual names only if an option speaks of them."""
+    given = {ACTUAL: options.actual}
+    wants_scores = any(each is not None for each in (options.score, options.threshold, options.logits))
+    if options.predicted is not None:
+        refuse_threshold(options)
+    if options.predicted is not None or not wants_scores:
+        given[PREDICTED] = options.predicted
+    if wants_scores:
+        given[SCORE] = options.score
+    return Request(given).add_shared(options)
+
+
 def _entries(lists: Mapping[Role, LabelLists], groups: Mapping[Role, Coded]) -> dict[Role, Coded]:
     """The actual labels, the predicted ones, and an entry for each row that has none or lacks a list."""
-    actual, predicted = lists[ACTUAL], lists[PREDICTED]
-    numbers = np.arange(len(actual), dtype=np.int32)
-    bare = numbers[(actual.lengths + predicted.lengths == 0) | actual.lacks_list | predicted.lacks_list]
-    rows = np.concatenate([numbers.repeat(actual.lengths), numbers.repeat(predicted.lengths), bare])
+    sides, numbers = lists.values(), np.arange(len(lists[ACTUAL]), dtype=np.int32)
+    is_empty = np.logical_and.reduce([each.lengths == 0 for each in sides])
+    bare = numbers[is_empty | np.logical_or.reduce([each.lacks_list for each in sides])]
+    rows = np.concatenate([*(numbers.repeat(each.lengths) for each in sides), bare])
     columns, start = {UNIT: Coded(range(len(numbers)), rows)}, 0
     for role, own in lists.items():
         values = list(own.items.values)
@@ -99,11 +125,10 @@ def _in_memory(data: Any, given: Mapping[Role, Any]) -> _Part:
                     f"`{role.option}=` needs its rows' {wanted}, or a file or a frame as first argument."
                 )
         require_one_index(given)
-        raw = {role: as_label_lists(given[role], title(role, {})) for role in CELL}
-        return _Part(
-            raw,
-            {role: _shared_column(given[role], title(role, {}), role) for role in given if role not in CELL},
-        )
+        part = _Part({}, {})
+        for role, column in given.items():
+            _add_column(part, role, column)
+        return part
     frame = as_frame(data.collect() if is_a(data, "polars", "LazyFrame") else data)
     if frame is None:
         raise InputError(
@@ -112,11 +137,17 @@ def _in_memory(data: Any, given: Mapping[Role, Any]) -> _Part:
         )
     if not all(column is None or is_name(column) for column in given.values()):
         raise InputError("With a frame, columns are given by their names, or by patterns.")
-    return _of_frame(frame, _with_wildcards(names_only(given)), row_at)
+    return _of_frame(frame, names_only(given), row_at)
 
 
-def _shared_column(column: Any, name: str, role: Role) -> Any:
-    return as_numbers(column, name) if role == WEIGHT else as_labels(column, name, role)
+def _add_column(part: _Part, role: Role, column: Any) -> None:
+    name = title(role, part.columns)
+    if role in CELL:
+        part.raw[role] = as_label_lists(column, name)
+    elif role == SCORE:
+        part.scores = ScoreColumns.of(column, name)
+    else:
+        part.shared[role] = as_numbers(column, name) if role == WEIGHT else as_labels(column, name, role)
 
 
 def _of_files(data: Data, given: Mapping[Role, Any]) -> list[_Part]:
@@ -125,8 +156,11 @@ def _of_files(data: Data, given: Mapping[Role, Any]) -> list[_Part]:
     assert data.files is not None
     parts: list[_Part] = []
     for index in range(len(data.files.sources)):
-        asked = _with_wildcards(parts[0].columns if parts else names_only(given))
-        found = read_whole_columns(data.files, index, asked)
+        asked = parts[0].columns if parts else names_only(given)
+        found = read_whole_columns(data.files, index, _with_wildcards(asked))
+        if found.text and asked.get(SCORE) in found.frame[0]:  # one column, so of lists and not of numbers
+            as_text = {_AS_TEXT if role == SCORE else role: name for role, name in asked.items()}
+            found = read_whole_columns(data.files, index, _with_wildcards(as_text))
         parts.append(
             replace(
                 _of_frame(found.frame, asked, found.place),
@@ -139,24 +173,28 @@ def _of_files(data: Data, given: Mapping[Role, Any]) -> list[_Part]:
 
 
 def _with_wildcards(asked: Asked) -> Asked:
-    return {role: Wildcard(name) if name and role in CELL else name for role, name in asked.items()}
+    """The longer of two patterns takes its columns first, as `label_*_score` before `label_*`."""
+    longest_first = sorted(asked.items(), key=lambda item: -len(item[1] or ""))
+    return {role: Wildcard(name) if name and role in CELL else name for role, name in longest_first}
 
 
 def _of_frame(frame: Frame, asked: Asked, place: Callable[[int], str]) -> _Part:
     """Each side is one column, or a pattern such as true_* for the columns of an indicator matrix."""
     names, column_at = with_items(frame, asked, place)
-    if asked[ACTUAL] is not None and asked[ACTUAL] == asked[PREDICTED]:
+    if asked[ACTUAL] is not None and asked[ACTUAL] == asked.get(PREDICTED):
         raise InputError(f"`actual=` and `predicted=` are both {quote(asked[ACTUAL])}.")
-    chosen = choose_columns(names, asked)
+    chosen = choose_columns(names, _with_wildcards(asked))
     columns = {role: names[chosen[role]] if role in chosen else str(name) for role, name in asked.items()}
     part = _Part({}, {}, columns, place, all_columns=frame)
     for role, name in columns.items():
-        if role not in CELL:
-            part.shared[role] = _shared_column(column_at(chosen[role]), title(role, columns), role)
-        elif role in chosen:
-            part.raw[role] = as_label_lists(column_at(chosen[role]), title(role, columns))
+        matched = [at for each, at in chosen.items() if each.whole == role]
+        if role in chosen:
+            _add_column(part, role, column_at(chosen[role]))
+        elif role == SCORE:
+            pattern = name if "*" in name else f"{name}.*"  # or else it names a record
+            labels = [str(wildcard(pattern, names[at])) for at in matched]
+            part.scores = ScoreColumns.of_columns(labels, [*map(column_at, matched)])
         else:
-            matched = [at for each, at in chosen.items() if each.whole == role]
             flags = [as_labels(column_at(at), f"Column {quote(names[at])}") for at in matched]
             labels = [str(wildcard(name, names[at])) for at in matched]
             part.raw[role] = of_columns(labels, flags, f"`{role.option}=`", place)
@@ -170,12 +208,13 @@ def _split(parts: Sequence[_Part], separator: str | None) -> tuple[list[dict[Rol
         column = title(role, parts[number].columns)
         return column if len(parts) == 1 else f"{column} of file {number + 1}"
 
-    raw = {title_of(number, role): part.raw[role] for number, part in enumerate(parts) for role in CELL}
+    roles = list(parts[0].raw)
+    raw = {title_of(number, role): part.raw[role] for number, part in enumerate(parts) for role in roles}
     lists, notes = split_cells(
         {name: each for name, each in raw.items() if isinstance(each, Coded)}, separator
     )
     lists |= {name: each for name, each in raw.items() if isinstance(each, LabelLists)}
-    return [{role: lists[title_of(number, role)] for role in CELL} for number in range(len(parts))], notes
+    return [{role: lists[title_of(number, role)] for role in roles} for number in range(len(parts))], notes
 
 
 def _find_matrices(lists: dict[Role, LabelLists]) -> None:
@@ -189,9 +228,9 @@ def _find_matrices(lists: dict[Role, LabelLists]) -> None:
 
 def _refuse_tag_sequences(lists: Mapping[Role, LabelLists]) -> None:
     """A tag for each token means nothing without its place, which sets of labels do not keep."""
-    actual, predicted = lists.values()
-    if any(each.is_matrix or each.are_sets for each in lists.values()):
+    if PREDICTED not in lists or any(each.is_matrix or each.are_sets for each in lists.values()):
         return
+    actual, predicted = lists.values()
     is_known = ~(actual.lacks_list | predicted.lacks_list)
     if not np.array_equal(actual.lengths[is_known], predicted.lengths[is_known]):
         return
@@ -200,40 +239,51 @@ def _refuse_tag_sequences(lists: Mapping[Role, LabelLists]) -> None:
     if are_spans or actual.repeats_a_label() or predicted.repeats_a_label():
         raise InputError(
             "Both columns have lists of the same lengths, which look like a tag for each token, as for "
-            "entity spans. As sets of labels they would lose their order. Give `evaluate` one row for each "
-            "token, with the sentence as `cluster=`. If they are labels, give each only once in a row, or "
-            "as sets."
+            "entity spans. As sets of labels they would lose their order. Use `ff.spans` or "
+            "`fourfold spans`. If they are labels, give each only once in a row, or as sets."
         )
 
 
-def _name_columns(lists: Mapping[Role, LabelLists], labels: list[Any] | None) -> None:
-    """Columns without names go by `labels=`, or else by the other matrix's names, or else by number."""
-    matrices = {role: each.items for role, each in lists.items() if each.is_matrix}
-    named = [items for items in matrices.values() if not isinstance(items.values, range)]
-    if len(named) == 2 and not _same_names(*named):
-        for items in named:
-            items.values = Classes([], []).stripped(items.values)
-        if not _same_names(*named):
-            raise InputError(
-                f"The matrices have different columns: `actual` has {listing(named[0].values)}, and "
-                f"`predicted` has {listing(named[1].values)}."
-            )
-    widths = [len(items.values) for items in matrices.values()]
-    if len(set(widths)) > 1:
+def _name_columns(
+    lists: Mapping[Role, LabelLists], scores: ScoreColumns | None, labels: list[Any] | None
+) -> None:
+    """Columns without names go by another matrix's names, or else by `labels=`, or else by number."""
+    columns = {role: each.items.values for role, each in lists.items() if each.is_matrix}
+    if scores is not None:
+        columns[SCORE] = scores.names
+    named = {role: names for role, names in columns.items() if not isinstance(names, range)}
+    if _differing(named, _as_keys):
+        named = {role: Classes([], []).stripped(names) for role, names in named.items()}
+    if pair := _differing(named, _as_keys):
+        each = " and ".join(f"`{role.option}` has {listing(named[role])}" for role in pair)
+        raise InputError(f"The matrices have different columns: {each}.")
+    if pair := _differing(columns, len):
+        one, other = pair
         raise InputError(
-            f"The widths differ: `actual` has {widths[0]:,} columns and `predicted` {widths[1]:,}."
+            f"The widths differ: `{one.option}` has {len(columns[one]):,} columns and `{other.option}` "
+            f"{len(columns[other]):,}."
         )
-    for role, items in matrices.items():
-        if isinstance(items.values, range):
-            if labels is not None and not named and len(labels) != len(items.values):
-                raise InputError(
-                    f"`{role.option}=` has {widths[0]:,} columns, but `labels=` names {len(labels):,}."
-                )
-            items.values = named[0].values if named else labels or items.values
+    for role, own in columns.items():
+        if labels is not None and not named and len(labels) != len(own):
+            raise InputError(
+                f"`{role.option}=` has {len(own):,} columns, but `labels=` names {len(labels):,}."
+            )
+        names = named.get(role) or next(iter(named.values()), labels or own)
+        if role in lists:
+            lists[role].items.values = names
+        elif scores is not None:
+            scores.names = names
 
 
-def _same_names(one: Coded, other: Coded) -> bool:
-    return {*map(key_of, one.values)} == {*map(key_of, other.values)}
+def _differing(
+    columns: Mapping[Role, Sequence[Any]], trait: Callable[[Sequence[Any]], Any]
+) -> tuple[Role, Role] | None:
+    """Two matrices whose columns differ in this trait, if any do."""
+    return next(((a, b) for a, b in pairwise(columns) if trait(columns[a]) != trait(columns[b])), None)
+
+
+def _as_keys(names: Sequence[Any]) -> set[Any]:
+    return {*map(key_of, names)}
 
 
 def _refuse_missing(lists: Mapping[Role, LabelLists], part: _Part) -> None:

@@ -1,13 +1,14 @@
 """The input rules, for rows that have several labels each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from fourfold.arrays import Array, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
-from fourfold.inputs.roles import ACTUAL, CELL, CLUSTER, GROUP, PREDICTED, UNIT, Role
+from fourfold.inputs.roles import ACTUAL, CELL, CLUSTER, GROUP, PREDICTED, SCORE, UNIT, Role
 from fourfold.inputs.source import Source
 from fourfold.labels import rules
 from fourfold.labels.classes import Classes
@@ -15,20 +16,25 @@ from fourfold.labels.columns import Columns
 from fourfold.labels.digests import Digest, private_answers, shown
 from fourfold.labels.encoding import LEFT_OUT, Encoding, Lookup
 from fourfold.labels.grouping import Grouping, number_clusters
-from fourfold.labels.meaning import name_codes, read_answers
+from fourfold.labels.meaning import classes_of_scores, name_codes, read_answers
 from fourfold.options import FIND, Options
-from fourfold.spelling import in_order, is_fractional, numeric_value, plain, tidy
+from fourfold.spelling import in_order, is_fractional, key_of, keys_of, numeric_value, plain, tidy
 from fourfold.summaries.summary import Summary, Vocabulary
 from fourfold.tasks.multilabel.lists import flag
 from fourfold.tasks.multilabel.outcomes import LabelOutcomes, indicators
 from fourfold.tasks.multilabel.reading import NO_LIST, missing_lists
+from fourfold.tasks.multilabel.score_columns import missing_scores
+from fourfold.tasks.multilabel.scores import LabelScores
 from fourfold.wording import counted, listing, quote
 
 
 def classify_label_lists(
     summary: Summary, options: Options, source: Source
-) -> tuple[Encoding, Summary, LabelOutcomes]:
-    """The labels; an entry for each row that is kept, with its group; and the outcomes of those rows."""
+) -> tuple[Encoding, Summary, LabelOutcomes, LabelScores | None]:
+    """The labels; an entry for each row that is kept, with its group; and their outcomes and scores."""
+    if PREDICTED not in summary.codes:  # there are only scores
+        summary = summary.with_codes({PREDICTED: np.zeros(len(summary), np.int32)})
+        summary.vocabularies = summary.vocabularies | {PREDICTED: Vocabulary([None])}
     is_kept, exclusions, notes = _rows_kept(summary, options.missing, source)
     left_out, raw_rows = len(is_kept) - int(np.count_nonzero(is_kept)), _raw_rows(summary)
     grouping = Grouping.of(raw_rows, ~is_kept, source)
@@ -41,17 +47,21 @@ def classify_label_lists(
     if rows < len(is_kept):
         summary = summary.take(is_kept[summary.codes[UNIT]])
         summary = summary.with_codes({UNIT: (is_kept.cumsum() - 1)[summary.codes[UNIT]]})
+        summary.unit_scores = {
+            role: block.compress(is_kept, axis=1) for role, block in summary.unit_scores.items()
+        }
 
     sides = {role: _labels_of(summary, role) for role in CELL}
-    columns = Columns(_label_counts(sides), source, options)
+    scored = _scored_labels(summary, options)
+    columns = Columns(_label_counts(sides, scored), source, options)
     columns.notes += notes
-    classes = _apply_rules(columns, sides, options)
+    classes = _apply_rules(columns, sides, scored, options)
     lookups, matrices = {}, []
     for role, side in sides.items():
         positions = np.array([classes.positions.get(key, LEFT_OUT) for key in columns.keys[role]], np.int32)
-        if _is_matrix(side, role) and len(np.unique(positions)) < len(positions):  # the last is the blank
-            raise InputError(f"`{role.option}=` has a column without a name, or two columns for one label.")
         lookups[role] = Lookup(columns.values(role), positions)
+        if _is_matrix(side, role):
+            _column_positions(lookups[role], side.vocabularies[role].order or (), role)
         labels = lookups[role].table_for(side.vocabularies[role].values).take(side.codes[role])
         if not (is_label := labels != LEFT_OUT).all():  # as when the rules read NA as a blank
             side, labels = side.take(is_label), labels[is_label]
@@ -60,7 +70,39 @@ def classify_label_lists(
             repeated = counted(repeats, "label is repeated in its row", "labels are repeated in their rows")
             columns.notes.append(f"{columns.title(role)}: {repeated}, and counted once.")
     encoding = Encoding(classes, lookups, columns.notes, left_out, grouping, exclusions=exclusions)
-    return encoding, each_row, LabelOutcomes.of(matrices[0], matrices[1], each_row.weight)
+    outcomes = LabelOutcomes.of(matrices[0], matrices[1], each_row.weight)
+    if not scored:
+        return encoding, each_row, outcomes, None
+    scored_positions = _column_positions(lookups[ACTUAL], scored, SCORE)
+    scores = LabelScores.of(summary, each_row, matrices[0], scored_positions, options)
+    occurring = np.flatnonzero(np.bincount(matrices[0].indices)).tolist()
+    if unscored := [classes.labels[each] for each in occurring if each not in scores.columns]:
+        raise InputError(
+            f"`score=` has no column for {listing(unscored)}. Its columns are for {listing(scored)}. Give "
+            "each label a column, and name the columns of a bare matrix with `labels=`."
+        )
+    return encoding, each_row, outcomes, scores
+
+
+def _scored_labels(summary: Summary, options: Options) -> list[Any]:
+    """The raw label of each score column, without a prefix such as p_."""
+    if not (names := summary.score_classes.get(SCORE)):
+        return []
+    known = [*summary.vocabularies[ACTUAL].values, *(options.listed or ()), *options.names_of_codes]
+    names = classes_of_scores(names, options.replace(labels=None))  # codes get their names with the rest
+    names = Classes(known, keys_of(known)).stripped(names)
+    # A column's name is text, but its label is spelled as elsewhere, or else is a number if it can be.
+    spellings = {str(label): label for label in known if label not in {None, NO_LIST}}
+    has_text = any(isinstance(label, str) for label in known)
+    return [spellings.get(name, name if has_text else key_of(name)) for name in names]
+
+
+def _column_positions(lookup: Lookup, names: Sequence[Any], role: Role) -> Ints:
+    """The label of each column of a matrix."""
+    positions = lookup.table_for(names)
+    if len(set(positions.tolist()) - {LEFT_OUT}) < len(positions):
+        raise InputError(f"`{role.option}=` has a column without a name, or two columns for one label.")
+    return positions
 
 
 def _labels_of(summary: Summary, role: Role) -> Summary:
@@ -100,6 +142,16 @@ def _rows_kept(
         if missing != "empty":
             is_kept[lacking] = False
             exclusions["no truth" if role == ACTUAL else "no answer"] = rows
+    for block in summary.unit_scores.values():
+        is_unscored = np.isnan(block.min(axis=0)) & is_kept
+        if rows := int(np.count_nonzero(is_unscored)):
+            if missing != "drop":
+                raise missing_scores(counted(rows, "row"))
+            notes.append(
+                f"{counted(rows, 'row lacks a score and was', 'rows lack a score and were')} left out."
+            )
+            is_kept &= ~is_unscored
+            exclusions["no answer"] = exclusions.get("no answer", 0) + rows
     return is_kept, exclusions, notes
 
 
@@ -137,14 +189,21 @@ def _encoded_rows(raw: Summary, is_kept: Mask, grouping: Grouping | None, source
     return Summary(codes, None, kept.weight, kept.squares)
 
 
-def _label_counts(sides: Mapping[Role, Summary]) -> Summary:
-    """How often each raw label occurs. The rules look at pairs, so each is paired with a blank."""
+def _label_counts(sides: Mapping[Role, Summary], scored: Sequence[Any]) -> Summary:
+    """How often each raw label occurs. The rules look at pairs, so each is paired with a blank.
+
+    A label that has a score is an actual one, if only of no rows, as a column of a matrix is.
+    """
     labels, counts = {}, []
     for role, side in sides.items():
         values, matrix_columns = side.vocabularies[role]
         occurrences = np.bincount(side.codes[role], side.rows, len(values)).tolist()
         rows = {value: count for value, count in zip(values, occurrences, strict=True) if count}
-        labels[role] = [*(rows if matrix_columns is None else matrix_columns), None]
+        labels[role] = [*(rows if matrix_columns is None else matrix_columns)]
+        if role == ACTUAL:
+            seen = set(labels[role])
+            labels[role] += [label for label in scored if label not in seen]
+        labels[role].append(None)
         counts += [rows.get(label, 0) for label in labels[role][:-1]]
     actual, predicted = len(labels[ACTUAL]) - 1, len(labels[PREDICTED]) - 1  # which are the blanks' codes
     columns = {
@@ -154,18 +213,21 @@ def _label_counts(sides: Mapping[Role, Summary]) -> Summary:
     return Summary.of_columns(columns, np.array([*counts, 0], np.int64))
 
 
-def _apply_rules(columns: Columns, sides: Mapping[Role, Summary], options: Options) -> Classes:
+def _apply_rules(
+    columns: Columns, sides: Mapping[Role, Summary], scored: Sequence[Any], options: Options
+) -> Classes:
     matrices, listed = [role for role in CELL if _is_matrix(sides[role], role)], columns.listed
     if options.answers == FIND:
         raise InputError(
             '`answers="find"` looks for one class in a text. Give each label\'s meaning instead.'
         )
-    read_answers(columns, options)
+    if not scored or len(sides[PREDICTED]):
+        read_answers(columns, options)
     for role in CELL:
         name_codes(columns, role, options)
     if any(type(key) is Digest for key in columns.keys[PREDICTED]):  # from a saved file
         rules.settle_digests(columns, set(), options.case)
-    if len(matrices) < len(CELL):
+    if any(len(sides[role]) or not scored for role in CELL if role not in matrices):
         words = [key for key in columns.everywhere() if type(key) is str]
         rules.read_na_words(columns, words, options.na, listed)
         _refuse_other_things(columns, sides)
@@ -174,7 +236,7 @@ def _apply_rules(columns: Columns, sides: Mapping[Role, Summary], options: Optio
         columns.rename(
             private_answers(columns.keys[PREDICTED], [*listed, *columns.keys[ACTUAL]], bool(listed))
         )
-    return _classes(columns, matrices)
+    return _classes(columns, matrices, scored)
 
 
 def _refuse_other_things(columns: Columns, sides: Mapping[Role, Summary]) -> None:
@@ -188,7 +250,7 @@ def _refuse_other_things(columns: Columns, sides: Mapping[Role, Summary]) -> Non
                 role,
                 fractions,
                 f"fractional numbers, such as {quote(min(fractions, key=str))},",
-                "Compare scores with a threshold first. If these are labels, list them in `labels=`.",
+                "Give a model's scores as `score=`. If these are labels, list them in `labels=`.",
             )
         are_flags = bool(keys) and all(flag(key) >= 0 for key in keys)
         side = sides[role]
@@ -202,13 +264,21 @@ def _refuse_other_things(columns: Columns, sides: Mapping[Role, Summary]) -> Non
         )
 
 
-def _classes(columns: Columns, matrices: list[Role]) -> Classes:
-    listed = columns.listed
+def _classes(columns: Columns, matrices: list[Role], scored: Sequence[Any]) -> Classes:
+    listed, key_of_actual = (
+        columns.listed,
+        dict(zip(columns.values(ACTUAL), columns.keys[ACTUAL], strict=True)),
+    )
+    of_scores = [key_of_actual[label] for label in scored]
+    if listed and (outside := set(of_scores) - listed.keys() - {None}):
+        raise InputError(
+            f"`score=` has a column for {listing(in_order(outside))}, which is not in `labels=`."
+        )
     if listed and (outside := columns.occurring(ACTUAL) - listed.keys() - {None}):
         remedy = "Every actual label must be in `labels=`, which sets the order and never filters."
         raise columns.refusal(ACTUAL, outside, listing(in_order(outside)), remedy)
     of_matrices = [key for role in matrices for key in columns.keys[role]]
-    declared = dict.fromkeys(key for key in listed or of_matrices if key is not None)
+    declared = dict.fromkeys(key for key in listed or [*of_matrices, *of_scores] if key is not None)
     keys = [*declared, *in_order(columns.everywhere() - declared.keys())]
     if not keys:
         raise InputError("There is nothing to evaluate: no row has a label.")

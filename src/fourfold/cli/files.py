@@ -68,6 +68,7 @@ def multilabel(files: Files, options: dict[str, Any], display: Display) -> None:
     ```
     fourfold multilabel articles.csv --actual topics --predicted guesses
     fourfold multilabel scans.parquet --actual 'true_*' --predicted 'pred_*'
+    fourfold multilabel scans.parquet --actual 'true_*' --score 'p_*' --threshold f1
     fourfold multilabel tags.jsonl --check 'f1[samples] >= 0.8' -o result.json
     ```
     """

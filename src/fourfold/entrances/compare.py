@@ -20,6 +20,7 @@ from fourfold.inputs.rows import as_frame, is_name
 from fourfold.inputs.source import Data, OpenRows
 from fourfold.options import Options
 from fourfold.results.comparison import Comparison
+from fourfold.summaries.conversion import for_each_model
 from fourfold.tasks.multilabel import MultilabelTask
 from fourfold.tasks.task import Task
 from fourfold.wording import listing, require_choice
@@ -90,9 +91,11 @@ def compare(
         _refuse_options(
             options, ("task", *inspect.signature(multilabel).parameters), "Rows have several labels"
         )
+        columns = _models(predicted=predicted, score=score)
+        are_logits = for_each_model("logits", options, list(columns)).values()
         each = {
-            name: options.replace(predicted=own["predicted"])
-            for name, own in _models(predicted=predicted).items()
+            name: options.replace(predicted=own.get("predicted"), score=own.get("score"), logits=own_logits)
+            for (name, own), own_logits in zip(columns.items(), are_logits, strict=True)
         }
         with Data(data, sheet, encoding) as opened:
             return compare_results({name: evaluate_opened(opened, own) for name, own in each.items()})

@@ -11,6 +11,7 @@ from fourfold.arrays import Array, Floats
 from fourfold.inputs.roles import CLUSTER, FOLD, STRATA, Role
 from fourfold.labels.classes import Classes
 from fourfold.metrics.outcomes import Outcomes
+from fourfold.tasks.multilabel.predictions import LabelSetPredictions
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Traits:
     not_ranked: str | None  # the reason, if there are scores and they rank no class
     abstentions: int  # rows
     scheme: Scheme | None  # how a validation's predictions were made
+    has_label_sets: bool  # whether a row may have several labels
 
     @classmethod
     def of(cls, predictions: Predictions) -> Traits:
@@ -62,6 +64,7 @@ class Traits:
             not_ranked=None if scores is None else scores.not_ranked,
             abstentions=predictions.abstentions,
             scheme=predictions.scheme if isinstance(predictions, RefittedPredictions) else None,
+            has_label_sets=isinstance(predictions, LabelSetPredictions),
         )
 
 

@@ -79,7 +79,7 @@ def facts(result: Evaluation, rows: RowCount | None = None) -> str:
         facts.append(f"Positive class: {quote(result.positive)}")
     classes = len(result.traits.classes.proper)
     if result.positive is None or classes > 2:
-        has_one_class = result.has_matrix or result.has_scores or result.traits.abstentions
+        has_one_class = not result.traits.has_label_sets
         facts.append(counted(classes, "class", "classes") if has_one_class else counted(classes, "label"))
     if result.traits.folds and result.traits.scheme is None:
         facts.append(counted(result.traits.folds, "fold"))

@@ -63,7 +63,7 @@ def _data_sentences(result: Evaluation, subject: str) -> list[str]:
     rows = counted(used, "observation") if traits.has_row_count else "a table of unknown size"
     positive = "" if result.positive is None else f", with {quote(result.positive)} as the positive class"
     classes = f"in {counted(len(traits.classes.proper), 'class', 'classes')}"
-    if not (result.has_matrix or result.has_scores):
+    if traits.has_label_sets:
         classes = f"that may each have any of {counted(len(result.labels), 'label')}"
     sentences = [f"{subject} evaluated on {rows} {classes}{positive}."]
     if traits.has_row_count:
@@ -166,6 +166,13 @@ def _decision_sentence(result: Evaluation) -> str:
     is_lower = result.direction == "lower"
     if result.traits.answers_with_top_class:
         return f"The class with the {'lowest' if is_lower else 'highest'} score was taken as the prediction."
+    if result.traits.has_label_sets and result.threshold_goal is not None:
+        return (
+            f"Each label's threshold was chosen for {quote(result.threshold_goal)} on all observations; the "
+            f"metrics that depend on it were cross-fitted over {FOLDS} stratified folds, repeated {REPEATS} "
+            "times. The repeats were reduced to one answer by systematic sampling (Madow 1949), and "
+            "intervals treat those answers as one sample."
+        )
     if result.threshold is None:
         return "A lower score counted as more positive." if is_lower else ""
     limit = f"at {'most' if is_lower else 'least'} {threshold_text(result.threshold, result.direction)}"
@@ -194,7 +201,7 @@ def _of_each_class(result: Evaluation) -> dict[str, Estimate]:
     if traits.strata and result.has_matrix and not result.prevalence:
         names["Size in the population"] = "prevalence"
     largest = result.labels[traits.totals.argmax()]
-    kind = "class" if result.has_matrix or result.has_scores else "label"
+    kind = "label" if traits.has_label_sets else "class"
     return {
         f"{words}, each {kind}": result.per_class(name, labels=[largest])[largest]
         for words, name in names.items()

@@ -14,7 +14,13 @@ from fourfold.views.blocks import Block
 from fourfold.views.comparison import comparison_blocks, shown_differences
 from fourfold.views.evaluation import evaluation_blocks, heading
 from fourfold.views.methods import comparison_paragraph, methods_paragraph
-from fourfold.views.multilabel import multilabel_blocks, multilabel_document, pair_blocks
+from fourfold.views.multilabel import (
+    multilabel_blocks,
+    multilabel_document,
+    multilabel_heading,
+    pair_blocks,
+    score_blocks,
+)
 from fourfold.views.view import View
 
 
@@ -71,11 +77,7 @@ class EvaluationReport:
     def page(self) -> str:
         from fourfold.views.html.evaluation import evaluation_page
 
-        return evaluation_page(self.result, self.view, heading(self.result), self._other_mistakes())
-
-    def _other_mistakes(self) -> list[Block]:
-        """What the page says of the mistakes, besides the matrix."""
-        return []
+        return evaluation_page(self.result, self.view, heading(self.result), [])
 
 
 class MultilabelReport(EvaluationReport):
@@ -87,8 +89,13 @@ class MultilabelReport(EvaluationReport):
     def document(self) -> dict[str, Any]:
         return multilabel_document(self.result, self.view.extra)
 
-    def _other_mistakes(self) -> list[Block]:
-        return pair_blocks(self.result, self.view)
+    def page(self) -> str:
+        from fourfold.views.html.evaluation import evaluation_page
+
+        result, view = self.result, self.view
+        return evaluation_page(
+            result, view, multilabel_heading(result), pair_blocks(result, view), score_blocks(result, view)
+        )
 
 
 @dataclass

@@ -57,20 +57,23 @@ def series_of(canvas: Canvas, models: Models, label: Any, one_class: bool = Fals
     first = next(iter(models.values()))
     labels = first.scored_labels(label)
     one_class = one_class or len(models) > 1
+    noun, nouns, rest = "Class", "classes", " against the rest"
+    if first.traits.has_label_sets:
+        noun, nouns, rest = "Label", "labels", ""
     if len(labels) > (1 if one_class else _ALL_CLASSES_UP_TO):
         areas = [estimate.value for estimate in first.per_class("roc_auc", labels=labels).values()]
         weakest = [labels[i] for i in np.argsort(areas, kind="stable")[: 1 if one_class else _WEAKEST]]
-        which = f"Class {name(weakest[0])}, which has" if one_class else f"The {_WEAKEST} classes with"
-        canvas.caption(f"{which} the lowest ROC AUC of {len(labels):,}, against the rest.")
+        which = f"{noun} {name(weakest[0])}, which has" if one_class else f"The {_WEAKEST} {nouns} with"
+        canvas.caption(f"{which} the lowest ROC AUC of {len(labels):,}{rest and ','}{rest}.")
         labels = weakest
     elif len(labels) > 1:
-        canvas.caption("Each class against the rest.")
+        canvas.caption(f"Each {noun.lower()}{rest}.")
     elif labels == [None]:
         canvas.caption("Whichever class is predicted.")
     elif labels == [first.positive] and len(first.labels) == 2:
         canvas.caption(f"Positive class: {name(labels[0])}")
     else:
-        canvas.caption(f"Class {name(labels[0])} against the rest.")
+        canvas.caption(f"{noun} {name(labels[0])}{rest}.")
     if len(labels) > 1:
         each = [(text, first, label) for text, label in zip(names(labels), labels, strict=True)]
     else:

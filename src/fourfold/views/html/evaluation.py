@@ -1,5 +1,6 @@
 """The page on one model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -44,6 +45,7 @@ class ModelParts:
     groups: list[Block]
     rows: Embedded | None = None
     mistakes: list[Block] = field(default_factory=list)  # besides those in the matrix
+    label_scores: Sequence[Block] = ()  # of rows with several labels
     population: list[Block] = field(default_factory=list)  # the classes' sizes, from a stratified sample
     overview: list[Picture] = field(default_factory=list)
     curves: list[Picture] = field(default_factory=list)
@@ -67,10 +69,12 @@ class ModelParts:
         )
 
 
-def evaluation_page(result: Evaluation, view: View, facts: str, mistakes: list[Block]) -> str:
+def evaluation_page(
+    result: Evaluation, view: View, facts: str, mistakes: list[Block], label_scores: Sequence[Block] = ()
+) -> str:
     model = ModelParts.of(result, view)
     model.rows = cell_rows(result, model.matrix, view.show) if view.show else None
-    model.mistakes = mistakes
+    model.mistakes, model.label_scores = mistakes, label_scores
     if result.traits.strata and result.has_matrix:
         model.population = [population_table(result)]
     if model.matrix and model.matrix.zooms:

@@ -1,5 +1,7 @@
 """Races on rows that have several labels each."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 from harness import Peer, Race
@@ -63,4 +65,27 @@ def multilabel():
     yield Race("The same, Polars lists", lambda: ours(*series), [peer])
 
 
-RACES = [multilabel]
+def scored(rows, labels):
+    rng = np.random.default_rng(0)
+    actual = rng.random((rows, labels)) < 0.5 / np.arange(1, labels + 1) ** 0.5
+    return actual, 1 / (1 + np.exp(-rng.normal(2 * actual - 1.5)))
+
+
+def our_areas(actual, score, average):
+    result = ff.multilabel(actual=actual, score=score)
+    return [result.metric(name, average=average).value for name in ("average_precision", "roc_auc")]
+
+
+def their_areas(actual, score, average):
+    areas = metrics.average_precision_score, metrics.roc_auc_score
+    return [area(actual, score, average=average) for area in areas]
+
+
+def multilabel_scores():
+    for rows, labels, average in (200_000, 50, "macro"), (200_000, 50, "micro"), (100, 5, "macro"):
+        data = *scored(rows, labels), average
+        work = f"Average precision and ROC AUC, {average}, {rows:,} rows by {labels} labels"
+        yield Race(work, partial(our_areas, *data), [Peer("scikit-learn", partial(their_areas, *data), 2)])
+
+
+RACES = [multilabel, multilabel_scores]

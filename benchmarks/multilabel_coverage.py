@@ -59,5 +59,73 @@ def figures(setting, samples):
     }
 
 
+# The rows, each label's share of them, how far positives score above negatives in standard deviations,
+# and the rows in a cluster.
+SCORE_SETTINGS = {
+    "50 rows, 5 labels": (50, np.full(5, 0.3), 1.5, 1),
+    "200 rows, 20 skewed labels": (200, 0.5 / np.arange(1, 21), 1.5, 1),
+    "300 rows, 10 labels, ROC AUC 0.98": (300, np.full(10, 0.15), 3, 1),
+    "300 rows, 100 labels, a long tail": (300, 0.5 / np.arange(1, 101), 2, 1),
+    "400 rows in 40 clusters, 8 labels": (400, np.linspace(0.1, 0.4, 8), 1.5, 10),
+    "2,000 rows, 10 labels": (2000, np.linspace(0.05, 0.4, 10), 1.5, 1),
+}
+SCORES_HELD_OUT = {
+    "150 rows, 8 labels, weak scores": (150, np.linspace(0.1, 0.5, 8), 0.7, 1),
+    "1,000 rows, 30 skewed labels": (1000, 0.4 / np.arange(1, 31) ** 0.7, 2, 1),
+}
+TUNED_SETTINGS = {
+    "100 rows, 4 labels": (100, np.full(4, 0.3), 1.5, 1),
+    "400 rows, 6 labels": (400, np.linspace(0.05, 0.4, 6), 2, 1),
+}
+AREAS = [
+    (name, how)
+    for name in ("average_precision", "roc_auc")
+    for how in ("macro", "weighted", "micro", "samples")
+]
+OF_ANSWERS = [("f1", "macro"), ("f1", "micro"), ("recall", "macro"), ("exact_match", None)]
+
+
+def scored_population(shares, separation, size, rows=200_000):
+    """A row's scores share an error and a difficulty, as do the rows of a cluster."""
+    rng = np.random.default_rng(0)
+    actual = rng.random((rows, len(shares))) < shares
+    error, ease = rng.normal(size=(2, rows // size, 1)).repeat(size, axis=1)
+    noise = 0.6 * error + 0.8 * rng.normal(size=actual.shape)
+    return actual, separation * (1 + 0.25 * ease) * actual + noise
+
+
+def score_figures(setting, samples):
+    rows, *shape, size = setting
+    (actual, score), rng, found = scored_population(*shape, size), np.random.default_rng(1), []
+    for _ in range(samples):
+        drawn = (size * rng.integers(len(actual) // size, size=(rows // size, 1)) + np.arange(size)).ravel()
+        cluster = np.arange(rows) // size if size > 1 else None
+        result = ff.multilabel(actual=actual[drawn], score=score[drawn], cluster=cluster)
+        found.append([limits(result.metric(name, average=how)) for name, how in AREAS])
+    whole = ff.multilabel(actual=actual, score=score)
+    return {
+        f"{name} {how}": Calibration.of(own, whole.metric(name, average=how).value).figure(0.9)
+        for (name, how), own in zip(AREAS, np.swapaxes(found, 0, 1), strict=True)
+    }
+
+
+def tuned_figures(setting, samples):
+    """The truth is what each sample's own thresholds do in the population."""
+    rows, *shape = setting
+    (actual, score), rng, found, truths = scored_population(*shape), np.random.default_rng(1), [], []
+    for _ in range(samples):
+        drawn = rng.integers(len(actual), size=rows)
+        result = ff.multilabel(actual=actual[drawn], score=score[drawn], threshold="f1")
+        deployed = ff.multilabel(actual=actual, predicted=score >= [*result.thresholds.values()])
+        found.append([limits(result.metric(name, average=how)) for name, how in OF_ANSWERS])
+        truths.append([deployed.metric(name, average=how).value for name, how in OF_ANSWERS])
+    each = zip(OF_ANSWERS, np.swapaxes(found, 0, 1), np.transpose(truths), strict=True)
+    return {
+        " ".join(filter(None, asked)): Calibration.of(own, truth).figure(0.9) for asked, own, truth in each
+    }
+
+
 if __name__ == "__main__":
     table("Several labels a row: coverage in percent (width over the ideal)", figures, SETTINGS, HELD_OUT)
+    table("Scores for several labels: the same", score_figures, SCORE_SETTINGS, SCORES_HELD_OUT)
+    table("Thresholds tuned for F1: the same", tuned_figures, TUNED_SETTINGS)

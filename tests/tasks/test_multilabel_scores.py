@@ -115,6 +115,14 @@ def test_intervals_are_as_wide_as_the_jackknife_over_rows_says(name, how):
     assert estimate.high - estimate.low == pytest.approx(2 * 1.97 * error, rel=0.06)
 
 
+def test_labels_with_one_positive_each_add_to_the_spread():
+    score = np.random.default_rng(0).random((40, 40))
+    result = ff.multilabel(actual=np.eye(40), score=score)
+    each = [estimate.value for estimate in result.per_label("roc_auc").values()]
+    macro = result.metric("roc_auc", average="macro")
+    assert macro.high - macro.low > 3.9 * np.std(each) / math.sqrt(40)
+
+
 @pytest.mark.parametrize("how", AVERAGES)
 def test_copies_of_a_label_or_of_a_row_add_no_certainty(how):
     def width(**data):
@@ -442,7 +450,7 @@ def test_compare_takes_each_models_scores(tmp_path):
     score = {"old": SCORE, "new": np.log(BETTER / (1 - BETTER))}
     models = ff.compare(actual=TRUTH, score=score, logits={"new": True}, task="multilabel", labels=LABELS)
     assert agree(models["new"], evaluated(BETTER))
-    assert "Average precision, macro" in repr(models)
+    assert "ROC AUC, macro" in repr(models)
     models.save(tmp_path / "a.html")
 
 

@@ -26,16 +26,29 @@ class LabelRankingSpread(RankingSpread):
     def effects(self, question: Question) -> Floats:
         if question.average == "micro":
             return self._of_pooled_ranking(question)
-        if question.average != "weighted":
-            return super().effects(question)
-        # A row also adds to the weight of each label that it has.
-        scores, (targets, weights) = self.scores, self.scores.targets(question)
-        values = scores.values(replace(question, average=None, classes=np.array(targets)))
-        gaps = (values - np.average(values, weights=weights)) / scores.totals[targets].sum()
         effects = super().effects(question)
-        for target, gap in zip(targets, gaps, strict=True):
-            effects += gap * scores.truth[scores.columns[target]]
+        for target, effect in self._through_weights(question).items():
+            effects += effect * self.scores.truth[self.scores.columns[target]]
         return effects
+
+    def _through_weights(self, question: Question) -> dict[int, float]:
+        """What a unit of weight that has each label does to a mean, by changing that label's part in it.
+
+        In a macro average, only a label that rests on one row or cluster has that: the jackknife loses it.
+        """
+        scores, (targets, weights) = self.scores, self.scores.targets(question)
+        if len(targets) == 1:
+            return {}
+        values = scores.values(replace(question, average=None, classes=np.array(targets)))
+        gaps = zip(targets, (values - np.average(values, weights=weights)).tolist(), strict=True)
+        if question.average == "weighted":
+            total = scores.totals[targets].sum()
+            return {target: gap / total for target, gap in gaps}
+        return {
+            target: gap / (len(targets) - 1) / scores.totals[target]
+            for target, gap in gaps
+            if not self.design.degrees_of_freedom([scores.truth[scores.columns[target]]])
+        }
 
     def _of_pooled_ranking(self, question: Question) -> Floats:
         outline, of_cells = self._cell_effects(question, POOLED)
@@ -48,7 +61,11 @@ class LabelRankingSpread(RankingSpread):
         """The jackknife's estimate, for a mean over labels."""
         targets, weights = self.scores.targets(question)
         each = (self._cell_effects(question, target) for target in targets)
-        return -float(np.average([outline.weight @ effects for outline, effects in each], weights=weights))
+        within = np.average([outline.weight @ effects for outline, effects in each], weights=weights)
+        between = sum(
+            effect * self.scores.totals[at] for at, effect in self._through_weights(question).items()
+        )
+        return -float(within + between)
 
 
 class LabelScoreInference(ScoreInference):

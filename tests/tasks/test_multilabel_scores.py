@@ -222,6 +222,14 @@ def test_records_of_scores_name_their_labels(tmp_path):
 def test_numbered_labels_stay_numbers():
     result = ff.multilabel(actual=[[0], [2], [0, 2]], score=SCORE[:3])
     assert result.labels == [0, 1, 2, 3]
+    assert ff.multilabel(actual=[[0, 1]], score=SCORE[:1]).shares == {0: 1, 1: 1, 2: 0, 3: 0}
+
+
+def test_an_empty_batch_adds_nothing():
+    total = ff.Accumulator(task="multilabel", labels=LABELS)
+    for rows in ROWS[:0], ROWS, ROWS[:0]:
+        total.update(actual=TRUTH[rows], score=SCORE[rows])
+    assert agree(total.result(), evaluated())
 
 
 def test_the_callers_scores_may_change_afterwards():
@@ -459,6 +467,12 @@ def test_a_model_without_scores_has_no_difference_in_them():
     models = ff.compare({"old": evaluated(), "new": answers})
     assert "needs scores" in models.difference("roc_auc", average="macro").reason
     assert "F1" in repr(models)
+
+
+def test_compared_models_keep_their_own_thresholds():
+    models = ff.compare({"fixed": evaluated(threshold=0.3), "tuned": evaluated(threshold="f1")})
+    assert [each.threshold for each in models.values()] == [0.3, None]
+    assert models["tuned"].thresholds == evaluated(threshold="f1").thresholds
 
 
 def test_tuned_thresholds_widen_a_difference():

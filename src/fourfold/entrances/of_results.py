@@ -11,7 +11,7 @@ from fourfold.results.comparison import Comparison
 from fourfold.results.multilabel import Multilabel
 from fourfold.results.result import Result
 from fourfold.results.validation import Validation
-from fourfold.tasks.multilabel.pairing import on_same_rows
+from fourfold.tasks.multilabel.pairing import LUCK_UNKNOWN, on_same_rows
 from fourfold.wording import quote
 
 _MUST_AGREE = ("positive", "cost", "prevalence", "level")
@@ -37,6 +37,8 @@ def compare_results(results: Mapping[str, Any]) -> Comparison:
         for option in _MUST_AGREE:
             if getattr(first.analysis.options, option) != getattr(other.analysis.options, option):
                 raise InputError(f"{quote(baseline)} and {quote(name)} were made with different `{option}=`.")
+    if isinstance(first, Multilabel) and any(each.threshold_goal for each in results.values()):
+        notes.append(LUCK_UNKNOWN)
     together = on_same_splits if isinstance(first, Validation) else on_same_rows
     predictions = together({name: each.analysis.first for name, each in results.items()})
     columns: dict[Role, str] = {}

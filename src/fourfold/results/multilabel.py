@@ -53,12 +53,8 @@ class Multilabel(Evaluation):
     @property
     def threshold(self) -> float | None:
         """The score from which any label is given. None if each has its own, or no threshold was used."""
-        thresholds = self._predictions.thresholds
-        return (
-            None
-            if thresholds is None or isinstance(self.analysis.options.threshold, str)
-            else thresholds[0].value
-        )
+        values = set(self.thresholds.values())
+        return values.pop() if len(values) == 1 and self.threshold_goal is None else None
 
     @property
     def thresholds(self) -> dict[Any, float]:
@@ -98,6 +94,7 @@ class Multilabel(Evaluation):
         counts = self._outcomes.tables[:, self._predictions.classes.position(label, "`table`")]
         return dict(zip(("tp", "fn", "fp", "tn"), map(float if self.weighted else int, counts), strict=True))
 
+    @np.errstate(invalid="ignore")  # as when no row has a label
     def explanation_of(self, estimate: Estimate) -> Explanation:
         explanation, scores = super().explanation_of(estimate), self._predictions.scores
         if scores is None or not estimate.metric.needs_scores or estimate.answer.why_undefined:

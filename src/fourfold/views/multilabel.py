@@ -35,7 +35,8 @@ def multilabel_blocks(result: Multilabel, view: View) -> list[Block]:
         else:
             blocks.append(_labels_table(result, "Label", result.labels))
         blocks.append(_averages_table(result, _RATES))
-    blocks += score_blocks(result, view)
+    if result.has_scores:
+        blocks += [*score_blocks(result, view), _averages_table(result, _AREAS)]
     if view.everything:
         blocks += [_other_averages(result, hows) for hows in (result.averages[:2], result.averages[2:])]
     estimates = [result["exact_match"], result["hamming_loss"]] if result.has_answers else []
@@ -52,7 +53,7 @@ def multilabel_heading(result: Multilabel) -> str:
 
 
 def score_blocks(result: Multilabel, view: View) -> list[Block]:
-    """How well the scores rank each label's rows, with any tuned threshold; and the averages."""
+    """How well the scores rank each label's rows, with any tuned threshold."""
     if not result.has_scores:
         return []
     precisions = result.per_label("average_precision")
@@ -67,8 +68,7 @@ def score_blocks(result: Multilabel, view: View) -> list[Block]:
     if result.threshold_goal is not None:
         thresholds = result.thresholds
         columns["Threshold"] = [_threshold_cell(thresholds[label]) for label in labels]
-    table = Table(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
-    return [table, _averages_table(result, _AREAS)]
+    return [Table(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])]
 
 
 def _threshold_cell(threshold: float) -> str:

@@ -28,7 +28,7 @@ from fourfold.tasks.multilabel.scores import LabelScores
 from fourfold.tasks.multilabel.thresholds import Threshold, answers_at, cross_fitted
 from fourfold.tasks.task import Task
 
-SCORE_HEADLINE = ("average_precision[macro]", "roc_auc[macro]", "average_precision[micro]")
+SCORE_HEADLINE = ("average_precision[macro]", "roc_auc[macro]")
 
 
 class MultilabelTask(Task):

@@ -22,7 +22,10 @@ from fourfold.tasks.multilabel.outcomes import MISSED, LabelOutcomes
 from fourfold.tasks.multilabel.predictions import LabelSetPredictions
 from fourfold.wording import quote
 
-_LUCK_UNKNOWN = "Tuned thresholds add chance of their own, which is known only for the labels' tables."
+LUCK_UNKNOWN = (
+    "Tuned thresholds add chance of their own, so differences in exact match, Hamming loss and samples "
+    "averages of the answers have no interval."
+)
 
 
 class LabelSetPairing(Pairing):
@@ -38,7 +41,7 @@ class LabelSetPairing(Pairing):
         if question.metric.needs_scores or not tuned:
             return super().contrast(question, value, method)
         if is_of_rows(question):
-            return Contrast.none(_LUCK_UNKNOWN)
+            return Contrast.none(LUCK_UNKNOWN)
         # Equally good scores get different thresholds by chance, and so different recalls.
         luck = sum(model.inference.variance_over(question, _other_tables(model)) for model in tuned)
         first, second = self.sides(question)

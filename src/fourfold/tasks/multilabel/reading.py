@@ -61,7 +61,7 @@ def read_label_lists(data: Data, options: Options) -> OpenRows:
         require_one_length({**lists, **part.shared})
         if WEIGHT in part.shared:  # while a refusal can still name the row
             checked_amounts(Rows({}, {WEIGHT: part.shared[WEIGHT]}, part.columns, part.place), WEIGHT)
-        _find_matrices(lists)
+        _find_matrices(lists, part.scores)
         _refuse_tag_sequences(lists)
         _name_columns(lists, part.scores, options.column_labels)
         if options.missing is None and PREDICTED in lists:
@@ -217,10 +217,11 @@ def _split(parts: Sequence[_Part], separator: str | None) -> tuple[list[dict[Rol
     return [{role: lists[title_of(number, role)] for role in roles} for number in range(len(parts))], notes
 
 
-def _find_matrices(lists: dict[Role, LabelLists]) -> None:
-    """[1, 0, 1] is a matrix's row. So is [0, 1], unless the other column has lists of labels."""
+def _find_matrices(lists: dict[Role, LabelLists], scores: ScoreColumns | None) -> None:
+    """[1, 0, 1] is a matrix's row. So is [0, 1], unless beside lists of labels or more than two scores."""
     widths = {role: each.flag_width() for role, each in lists.items()}
     both = all(widths[role] or each.is_matrix for role, each in lists.items())
+    both &= scores is None or len(scores.names) == 2
     for role, width in widths.items():
         if width > 2 or (width and both):
             lists[role] = lists[role].as_matrix()

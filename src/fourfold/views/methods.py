@@ -170,7 +170,7 @@ def _decision_sentence(result: Evaluation) -> str:
         return (
             f"Each label's threshold was chosen for {quote(result.threshold_goal)} on all observations; the "
             f"metrics that depend on it were cross-fitted over {FOLDS} stratified folds, repeated {REPEATS} "
-            "times. The repeats were reduced to one answer by systematic sampling (Madow 1949), and "
+            "times. The repeats were reduced to one answer by systematic sampling, and "
             "intervals treat those answers as one sample."
         )
     if result.threshold is None:

@@ -64,7 +64,7 @@ def series_of(canvas: Canvas, models: Models, label: Any, one_class: bool = Fals
         areas = [estimate.value for estimate in first.per_class("roc_auc", labels=labels).values()]
         weakest = [labels[i] for i in np.argsort(areas, kind="stable")[: 1 if one_class else _WEAKEST]]
         which = f"{noun} {name(weakest[0])}, which has" if one_class else f"The {_WEAKEST} {nouns} with"
-        canvas.caption(f"{which} the lowest ROC AUC of {len(labels):,}{rest and ','}{rest}.")
+        canvas.caption(f"{which} the lowest ROC AUC of {len(labels):,}{',' if rest else ''}{rest}.")
         labels = weakest
     elif len(labels) > 1:
         canvas.caption(f"Each {noun.lower()}{rest}.")

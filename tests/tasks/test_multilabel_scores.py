@@ -272,9 +272,15 @@ def test_refusals(options, cause):
 @pytest.mark.parametrize("option", [{"direction": "lower"}, {"max_scores": 10_000}, {"positive": 1}])
 def test_options_for_other_data_are_refused(option, tmp_path):
     evaluated().save(tmp_path / "a.fourfold")
-    for call in ff.Accumulator, ff.load:
-        with pytest.raises(ff.InputError, match="do not apply"):
-            call(tmp_path / "a.fourfold", **option) if call is ff.load else call(task="multilabel", **option)
+    with pytest.raises(ff.InputError, match="do not apply"):
+        ff.load(tmp_path / "a.fourfold", **option)
+    with pytest.raises(ff.InputError, match="do not apply"):
+        ff.Accumulator(task="multilabel", **option)
+
+
+def test_tags_of_tokens_are_sent_to_spans():
+    with pytest.raises(ff.InputError, match=r"`ff\.spans` or `fourfold spans`"):
+        ff.multilabel(actual=[["B-PER", "I-PER"]], predicted=[["I-PER", "B-PER"]])
 
 
 def test_rows_without_a_score_can_be_dropped():

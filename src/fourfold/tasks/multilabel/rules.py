@@ -265,10 +265,8 @@ def _refuse_other_things(columns: Columns, sides: Mapping[Role, Summary]) -> Non
 
 
 def _classes(columns: Columns, matrices: list[Role], scored: Sequence[Any]) -> Classes:
-    listed, key_of_actual = (
-        columns.listed,
-        dict(zip(columns.values(ACTUAL), columns.keys[ACTUAL], strict=True)),
-    )
+    listed = columns.listed
+    key_of_actual = dict(zip(columns.values(ACTUAL), columns.keys[ACTUAL], strict=True))
     of_scores = [key_of_actual[label] for label in scored]
     if listed and (outside := set(of_scores) - listed.keys() - {None}):
         raise InputError(

@@ -73,7 +73,7 @@ def _by_content(scores: LabelScores, labels: Sequence[Any]) -> Ints:
 
 
 def _whole_rows(shares: Floats, is_positive: Mask, order: Ints) -> Mask:
-    """Flag each row with the chance that the folds give it, by systematic sampling (Madow 1949).
+    """Flag each row with the chance that the folds give it, by systematic sampling.
 
     Exact match needs whole answers. This keeps each cell of the table within half a row of its mean.
     """

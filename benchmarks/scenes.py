@@ -10,10 +10,13 @@ TAGS = ["O", *(f"{prefix}-{name}" for name in TYPES for prefix in "BI")]
 def regions(rng, shape, classes):
     """A mask of patches with ragged edges, of which some are ignored."""
     height, width = shape
-    coarse = rng.integers(classes + 1, size=(18, 26)).astype(np.uint8)
+    down, across = (max(length // 85, 4) for length in shape)
+    coarse = rng.integers(classes + 1, size=(down, across + 1)).astype(np.uint8)
     coarse[coarse == classes] = IGNORED
-    sway = np.abs(rng.integers(-1, 2, height).cumsum()) % max(width // 24, 1)
-    return coarse[np.arange(height)[:, None] * 16 // height, (np.arange(width) + sway[:, None]) * 24 // width]
+    sway = np.abs(rng.integers(-1, 2, height).cumsum()) % max(width // across, 1)
+    return coarse[
+        np.arange(height)[:, None] * down // height, (np.arange(width) + sway[:, None]) * across // width
+    ]
 
 
 def masks(images, shape, classes, seed=0):

@@ -364,8 +364,12 @@ class Predictions:
         """On the matrix's cells, if there is a matrix."""
         if self.decision is None:
             return Design(self.entries, self.seed, self.whole)
-        is_plain = self.entries.codes.keys().isdisjoint(SAMPLING)
-        return Design(self.table if is_plain else self.cells.cells((*CELL, *SAMPLING)), self.seed, self.whole)
+        if self.entries.codes.keys().isdisjoint(SAMPLING):
+            return Design(self.table, self.seed, self.whole)
+        roles, cells = (*CELL, *SAMPLING), self.cells
+        return Design(
+            cells if cells.codes.keys() <= set(roles) else cells.cells(roles), self.seed, self.whole
+        )
 
     @property
     def design_of_all(self) -> Design | None:

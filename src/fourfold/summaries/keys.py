@@ -1,6 +1,6 @@
 """Adding up amounts by several keys, each of which is a column of small integers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import prod
 from typing import Any
 
@@ -52,6 +52,17 @@ def numbers_by_content(owner: Ints, codes: Sequence[Ints], owners: int, copies: 
     np.add.at(totals, owner, hashes)
     numbers = np.empty(owners, np.intp)
     numbers[totals.argsort()] = np.arange(owners)
+    return numbers
+
+
+def numbers_by_scores(columns: Iterable[Array]) -> Ints:
+    """A number for each row of these columns. Equal rows share one, whatever the order of the rows."""
+    hashes: Any = np.uint64(0)
+    for column in columns:
+        hashes = hashes ^ np.add(column, 0, dtype=float).view(np.uint64)  # adding 0 makes -0.0 plain
+        hashes ^= hashes >> np.uint64(29)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+    numbers: Ints = np.unique(hashes, return_inverse=True)[1]
     return numbers
 
 
@@ -120,5 +131,6 @@ def _sum_block(codes: Sequence[Ints], sizes: Sequence[int], amounts: Amounts, ex
             pairs = combine_keys(codes, sizes, np.uint8).view(np.uint16)
             table = np.bincount(pairs, minlength=256 * space).reshape(space, 256)
             return [table.sum(axis=0)[:space] + table.sum(axis=1)]
-    index = combine_keys(codes, sizes)
+    is_narrow = space < 1 << 16 and length >= BLOCK // 8 and len(amounts) == 1 and expand is None
+    index = combine_keys(codes, sizes, np.uint16 if is_narrow else np.int64)
     return [np.bincount(index, amount, space) for amount in (expand(amounts) if expand else amounts)]

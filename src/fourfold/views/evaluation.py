@@ -34,9 +34,7 @@ _TOP = 5
 _TEST_TITLES = {"no_information": "Accuracy above the no-information rate", "symmetry": "Errors lean one way"}
 
 
-def evaluation_blocks(
-    result: Evaluation, view: View, facts: str, findings: Sequence[Block] = ()
-) -> list[Block]:
+def evaluation_blocks(result: Evaluation, view: View, facts: str, findings: Sequence[Block]) -> list[Block]:
     """`findings` are what a task has to add."""
     blocks: list[Block] = [Paragraph(facts), *(_errors(result, view) if result.has_matrix else ())]
     if view.everything:
@@ -84,7 +82,7 @@ def facts(result: Evaluation, rows: RowCount | None = None) -> str:
         facts.append(f"Positive class: {quote(result.positive)}")
     classes = len(result.traits.classes.proper)
     if result.positive is None or classes > 2:
-        has_one_class = result.has_matrix or result.has_scores or result.traits.abstentions
+        has_one_class = not result.traits.has_label_sets
         facts.append(counted(classes, "class", "classes") if has_one_class else counted(classes, "label"))
     if result.traits.folds and result.traits.scheme is None:
         facts.append(counted(result.traits.folds, "fold"))

@@ -15,7 +15,13 @@ from fourfold.views.blocks import Block
 from fourfold.views.comparison import comparison_blocks, shown_differences
 from fourfold.views.evaluation import evaluation_blocks, heading
 from fourfold.views.methods import comparison_paragraph, methods_paragraph
-from fourfold.views.multilabel import multilabel_blocks, multilabel_document, pair_blocks
+from fourfold.views.multilabel import (
+    multilabel_blocks,
+    multilabel_document,
+    multilabel_heading,
+    pair_blocks,
+    score_blocks,
+)
 from fourfold.views.tasks import findings, task_document, task_heading
 from fourfold.views.view import View
 
@@ -59,7 +65,9 @@ class EvaluationReport:
     only_model = leading_model
 
     def blocks(self) -> list[Block]:
-        return evaluation_blocks(self.result, self.view, heading(self.result))
+        return evaluation_blocks(
+            self.result, self.view, self._heading(), [*chain(*self._findings().values())]
+        )
 
     def document(self) -> dict[str, Any]:
         return records.document(self.result, self.view.extra)
@@ -73,10 +81,13 @@ class EvaluationReport:
     def page(self) -> str:
         from fourfold.views.html.evaluation import evaluation_page
 
-        return evaluation_page(self.result, self.view, heading(self.result), self._findings())
+        return evaluation_page(self.result, self.view, self._heading(), self._findings())
+
+    def _heading(self) -> str:
+        return heading(self.result)
 
     def _findings(self) -> dict[str, list[Block]]:
-        """What the page has beside the matrix, by title."""
+        """What a task adds to the matrix and the metrics, under the titles that a page gives it."""
         return {}
 
 
@@ -89,8 +100,14 @@ class MultilabelReport(EvaluationReport):
     def document(self) -> dict[str, Any]:
         return multilabel_document(self.result, self.view.extra)
 
+    def _heading(self) -> str:
+        return multilabel_heading(self.result)
+
     def _findings(self) -> dict[str, list[Block]]:
-        return {"Mistakes that come together": pair_blocks(self.result, self.view)}
+        return {
+            "The scores of each label": score_blocks(self.result, self.view),
+            "Mistakes that come together": pair_blocks(self.result, self.view),
+        }
 
 
 class TaskReport(EvaluationReport):
@@ -98,19 +115,14 @@ class TaskReport(EvaluationReport):
 
     result: UnitEvaluation
 
-    def blocks(self) -> list[Block]:
-        own = [*chain(*findings(self.result, self.view).values())]
-        return evaluation_blocks(self.result, self.view, task_heading(self.result), own)
-
     def document(self) -> dict[str, Any]:
         return task_document(self.result, self.view.extra)
 
-    def page(self) -> str:
-        from fourfold.views.html.evaluation import evaluation_page
+    def _heading(self) -> str:
+        return task_heading(self.result)
 
-        return evaluation_page(
-            self.result, self.view, task_heading(self.result), findings(self.result, self.view)
-        )
+    def _findings(self) -> dict[str, list[Block]]:
+        return findings(self.result, self.view)
 
 
 @dataclass

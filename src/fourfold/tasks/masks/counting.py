@@ -70,7 +70,7 @@ def _starts_of_runs(actual: Array, predicted: Array, size: int) -> Ints:
 
 
 def _counted(image: Coded | None, actual: Array, predicted: Array, lengths: Ints | None) -> PixelCounts:
-    sides = [encode(actual), encode(predicted)]
+    sides = [_coded(actual), _coded(predicted)]
     columns = sides if image is None else [*sides, image]
     codes, (pixels,) = sum_cells(
         [own.codes for own in columns], [len(own.values) for own in columns], [lengths]
@@ -79,3 +79,12 @@ def _counted(image: Coded | None, actual: Array, predicted: Array, lengths: Ints
     return PixelCounts(
         np.zeros_like(rows) if image is None else codes[2], rows, answers, pixels.astype(np.int64)
     )
+
+
+def _coded(pixels: Array) -> Coded:
+    """255 goes before 0, so that a few classes beside it still make a small table."""
+    coded = encode(pixels)
+    if coded.values != range(256) or coded.codes.dtype != np.uint8:
+        return coded
+    codes = coded.codes + np.uint8(1)
+    return Coded([255, *range(codes.max())], codes)

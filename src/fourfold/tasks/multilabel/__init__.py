@@ -15,7 +15,6 @@ from fourfold.analysis.recipe import Recipe
 from fourfold.analysis.record import Analysis, RowCount
 from fourfold.errors import InputError
 from fourfold.inference.question import Method, Question
-from fourfold.inputs.request import refuse_threshold
 from fourfold.inputs.roles import PREDICTED, UNIT
 from fourfold.inputs.source import Data, OpenRows
 from fourfold.options import Options

@@ -18,6 +18,8 @@ from fourfold.wording import counted, quote
 TAG_COLUMNS = ("ner_tags", "tags", "tag", "ner", "entities", "spans")  # besides the usual names
 _HEADINGS = usual_names("actual") | usual_names("predicted") | {*map(plain_name, TAG_COLUMNS)}
 _METADATA = re.compile(r"#\s*[\w.-]+\s+=(\s|$)")
+_SEVERAL_TAGS = re.compile(r"""\t"?\[?(['"]*(O|[BIESLU]-[^\s,]+?)['"]*[, ] ?){2}""")
+_FIRST_LINES = 1000
 _DOCUMENT = "-DOCSTART-"
 
 
@@ -30,11 +32,16 @@ class Conll:
     header: list[str] | None
 
     @classmethod
-    def read(cls, spool: Spool) -> Conll:
+    def read(cls, spool: Spool) -> Conll | None:
+        """None for a table that has a whole sentence in each row."""
         spool.to_utf8(whole=True)
         with spool.path.open(encoding="utf-8-sig") as file:
             lines = file.read().split("\n")
-        has_tabs = 2 * sum("\t" in line.strip() for line in lines[:1000]) > sum(map(bool, lines[:1000]))
+        has_tabs = 2 * sum("\t" in line.strip() for line in lines[:_FIRST_LINES]) > sum(
+            map(bool, lines[:_FIRST_LINES])
+        )
+        if has_tabs and any(map(_SEVERAL_TAGS.search, lines[:_FIRST_LINES])):
+            return None
         fields = [_fields(line, has_tabs) for line in lines]
         widths = Counter(map(len, filter(None, fields)))
         if not widths:
@@ -50,7 +57,7 @@ class Conll:
                 f"{counted(len(tokens[odd]), 'column')}, but most have {width:,}: "
                 f"{quote(lines[numbers[odd]])}."
             )
-        header = tokens[0] if tokens and plain_name(tokens[0][-1]) in _HEADINGS else None
+        header = tokens[0] if tokens and _is_header(tokens[0]) else None
         if header is not None:
             tokens, numbers = tokens[1:], numbers[1:]
         # Only a blank line or a new document ends a sentence.
@@ -94,6 +101,11 @@ def _fields(line: str, has_tabs: bool) -> list[str]:
         return line.rstrip(" \t").split("\t") if line.strip(" \t") else []
     fields = line.replace("\t", " ").split(" ")
     return [*filter(None, fields)] if "" in fields else fields
+
+
+def _is_header(fields: list[str]) -> bool:
+    """The first token may be a word such as True."""
+    return any(plain_name(field) in _HEADINGS for field in fields[1:])
 
 
 def _is_token(fields: list[str], line: str, width: int) -> bool:

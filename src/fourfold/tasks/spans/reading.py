@@ -136,7 +136,7 @@ def _usual_name(data: Data, index: int, role: Role, is_alone: bool = False) -> s
 
 
 def _conll(data: Data, index: int) -> Conll | None:
-    """Text is CoNLL, unless it is JSON or its name says CSV."""
+    """Text is CoNLL, unless it is JSON, its name says CSV, or its cells hold lists."""
     assert data.files is not None
     with data.files.reading(index) as (spool, form):
         if form != "delimited" or spool.name.lower().removesuffix(".gz").endswith(".csv"):

@@ -99,8 +99,9 @@ def top_tags(scores: Any, columns: Sequence[Any] | None) -> Sequences:
         named = "" if columns is None else f", but `labels=` names {len(columns):,}"
         raise InputError(f"`score=` has {listing(sorted(widths))} tags{named}.")
     found = as_sequences(tops[0][0] if is_padded else [top for top, _ in tops], "`score=`")
-    values = [None if top < 0 else top if columns is None else columns[top] for top in found.labels.values]
-    return found._replace(labels=Coded(values, found.labels.codes))
+    used = found.labels.used()
+    values = [None if top < 0 else top if columns is None else columns[top] for top in used.values]
+    return found._replace(labels=Coded(values, used.codes))
 
 
 def _top(scores: Any, sentence: int) -> tuple[Ints, int]:

@@ -13,11 +13,12 @@ from fourfold.inputs.origin import Origin
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import CELL, PREDICTED, STRATA, Role
 from fourfold.inputs.rows import is_name
-from fourfold.options import DECLARED, OF_INTERVALS, SAVED
+from fourfold.options import OF_INTERVALS, SAVED
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.result import Result
 from fourfold.spelling import plain
 from fourfold.summaries.summary import Summary
+from fourfold.tasks import task_named
 from fourfold.views.view import View
 from fourfold.wording import file_name
 
@@ -91,7 +92,10 @@ def _rows_in_cells(result: Evaluation) -> Any:
 
 def _options_of_columns(recipe: Recipe) -> list[str]:
     options = dict.fromkeys(role.option for role in recipe.summary.roles_read)
-    return [option for option in options if option in DECLARED]
+    task, own = task_named(recipe.options.task), recipe.options
+    if task.name == "masks" and (own.threshold is not None or own.logits is not None):
+        options = {"score" if option == "predicted" else option: None for option in options}
+    return [option for option in options if option in task.takes]
 
 
 def _named_data(analysis: Analysis, recipe: Recipe, origin: Origin) -> list[str]:

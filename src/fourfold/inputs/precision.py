@@ -40,11 +40,17 @@ def in_one_type(arrays: Sequence[Array]) -> list[Array]:
 
 def stack_scores(columns: Sequence[Array]) -> Array:
     """A copy of some vectors, or of one table shaped (row, column), shaped (column, row)."""
-    columns = in_one_type(columns)
-    if columns[0].ndim == 1:
-        return np.array(columns)
-    (table,) = columns
-    block, step = np.empty(table.shape[::-1], table.dtype), max(64, _TILE // table.shape[1])
-    for start in range(0, len(table), step):
-        block[:, start : start + step] = table[start : start + step].T
+    return np.array(in_one_type(columns)) if columns[0].ndim == 1 else transposed(columns)
+
+
+def transposed(tables: Sequence[Array]) -> Array:
+    """A copy of tables shaped (row, column), one after another, shaped (column, row)."""
+    tables = in_one_type(tables)
+    width, end = tables[0].shape[1], 0
+    block, step = np.empty((width, sum(map(len, tables))), tables[0].dtype), max(64, _TILE // width)
+    for table in tables:
+        for start in range(0, len(table), step):
+            tile = table[start : start + step]
+            block[:, end : end + len(tile)] = tile.T
+            end += len(tile)
     return block

@@ -10,6 +10,7 @@ from fourfold.arrays import Array, Ints, Mask
 from fourfold.inference.subsets import is_answered
 from fourfold.inputs.roles import ACTUAL, PREDICTED, Role
 from fourfold.metrics.forecasts import top_class
+from fourfold.summaries.deferred import DeferredScores
 from fourfold.summaries.margins import pattern_role
 from fourfold.summaries.summary import Summary
 
@@ -46,6 +47,8 @@ class TopClass:
     def __call__(self, entries: Summary) -> Summary:
         if self.top_by_pattern is not None and pattern_role(self.role) in entries.codes:
             top = self.top_by_pattern[entries.codes[pattern_role(self.role)]]
+        elif isinstance(entries.scores, DeferredScores):
+            top = entries.scores.top
         else:
             top = top_class(entries.scores[self.role])
         return _answered(entries, self.positions[top], self.role, self.size)

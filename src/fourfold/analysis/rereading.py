@@ -40,7 +40,8 @@ def answered(rows: Rows, source: RowSource, models: Sequence[str]) -> Answered:
     if held.bins is None:  # another file's scores may have been wider
         for role in raw.scores.keys() - source.encoding.scales.keys():
             if not source.encoding.conversion.converts(role):
-                raw.scores[role] = in_one_type([raw.scores[role], held.scores[role][:, :0]])[0]
+                widened, _ = in_one_type([raw.scores[role], held.scores[role][:, :0]])
+                raw.scores = {**raw.scores, role: widened}
         exact, kept = source.encoding.apply_with_mask(raw)
         entries = exact
     else:

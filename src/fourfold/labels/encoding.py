@@ -13,6 +13,7 @@ from fourfold.labels.confidence import Scale, as_probability, class_probabilitie
 from fourfold.labels.grouping import Grouping
 from fourfold.spelling import key_as_typed
 from fourfold.summaries.conversion import NO_CONVERSION, Conversion
+from fourfold.summaries.deferred import DeferredScores
 from fourfold.summaries.summary import CODE, Summary
 
 LEFT_OUT = -1
@@ -86,7 +87,7 @@ class Encoding:
         encoded = replace(summary, codes=codes)
         if self.stratum_weights is not None:
             encoded = encoded.weighted(self.stratum_weights[codes[STRATA]])
-        if MARGIN not in codes:
+        if MARGIN not in codes and not self._leaves_deferred(summary):
             roles = [role for role in summary.scores if Role("score", role.model) in self.score_columns]
             encoded.scores = {role: self._in_class_order(encoded, role) for role in roles} | {
                 role: self._of_confidence(encoded, role) for role in self.scales
@@ -131,6 +132,12 @@ class Encoding:
             return None
         table = self.positions_of(role, summary.vocabularies[role].values)
         return None if (table == np.arange(len(table))).all() else table
+
+    def _leaves_deferred(self, summary: Summary) -> bool:
+        """Such scores have no gaps, so they need not be read if their columns are in class order."""
+        if not isinstance(summary.scores, DeferredScores):
+            return False
+        return list(self.score_columns.get(SCORE, {}).values()) == list(range(summary.score_columns))
 
     def _in_class_order(self, encoded: Summary, role: Role) -> Array:
         block, columns = encoded.scores[role], self.score_columns[Role("score", role.model)]

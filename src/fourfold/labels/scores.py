@@ -10,6 +10,7 @@ from fourfold.inputs.roles import MARGIN, Role
 from fourfold.labels.classes import Classes
 from fourfold.labels.confidence import never_doubts, scale_of, seldom_doubts
 from fourfold.labels.encoding import Encoding
+from fourfold.summaries.deferred import DeferredScores
 from fourfold.summaries.margins import SUM_TOLERANCE, Pattern, pattern_role
 from fourfold.summaries.ranking import Ranking
 from fourfold.summaries.summary import Summary, score_range
@@ -77,6 +78,12 @@ class ScoreRange:
         is_margin = own is not encoded
         if (abstained := own.codes.get(Role("abstained", role.model))) is not None:
             own = own.take(abstained == 0)
+        if isinstance(own.scores, DeferredScores) and own.scores.extent:  # plain cases need no reading
+            low, high, sum_error = own.scores.extent
+            if sum_error < 0.9 * SUM_TOLERANCE:  # it was summed in the scores' own precision
+                return cls(low, high, None, has_gaps=False)
+            if high > 1 or low < 0 < high:
+                return cls(low, high, _out_of_range(low, high), has_gaps=False, may_be_logits=True)
         unscored = own.codes.get(Role("unscored", role.model))
         known = own.scores[role] if unscored is None else own.scores[role][:, unscored == 0]
         is_as_read = role.kind == "score" and not encoding.conversion.converts(role)
@@ -99,13 +106,17 @@ class ScoreRange:
 def why_not_probabilities(block: Array, low: float, high: float) -> str | None:
     """For scores that are shaped (column, row), and run from `low` to `high`."""
     if low < 0 or high > 1:
-        return f"The scores run from {low:.4g} to {high:.4g}, so they are not probabilities."
+        return _out_of_range(low, high)
     if len(block) > 1 and block.size:
         sums = block.sum(axis=0, dtype=float)
         worst = sums[np.abs(sums - 1).argmax()]
         if abs(worst - 1) > SUM_TOLERANCE:
             return f"A row's scores add up to {worst:.4g}, not 1, so they are not probabilities."
     return None
+
+
+def _out_of_range(low: float, high: float) -> str:
+    return f"The scores run from {low:.4g} to {high:.4g}, so they are not probabilities."
 
 
 def is_confidence(role: Role, span: ScoreRange, encoded: Summary, encoding: Encoding) -> bool:

@@ -186,7 +186,7 @@ def _summary(document: dict[str, Any], archive: zipfile.ZipFile, conversion: Con
     summary.bfloat16 = frozenset(map(_role_named, document.get("bfloat16", ())))
     widths = {role: len(classes or [""]) for role, classes in summary.score_classes.items()}
     for role, width in ({SCORE: 1} if MARGIN in columns else widths).items():
-        summary.scores[role] = array(f"scores/{role.name}", "iuf", width, size)
+        summary.scores = {**summary.scores, role: array(f"scores/{role.name}", "iuf", width, size)}
     if (bins := document["bins"]) is not None:
         _require(LEVELS[-1] <= bins["bits"] <= LEVELS[0])
         summary.bins = Bins(int(bins["bits"]), float(decoded(bins["threshold"])), conversion)

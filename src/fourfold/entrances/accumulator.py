@@ -1,23 +1,21 @@
 """Evaluating rows that come a batch at a time."""
 
 import os
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
 from functools import partial
 from threading import RLock
 from typing import Any
 
-import numpy as np
-
 from fourfold.analysis.prepare import goal_of
 from fourfold.analysis.recipe import Recipe, RecipeSum
-from fourfold.arrays import Array
 from fourfold.containers import from_tensor
+from fourfold.entrances.backlog import AnswerBacklog, ScoreBacklog, are_few_integers, precision_of_table
 from fourfold.entrances.road import open_rows, recipe_of, with_found_count
 from fourfold.errors import InputError
-from fourfold.inputs.coded import encode
 from fourfold.inputs.roles import ACTUAL, PREDICTED, UNSCORED
-from fourfold.inputs.source import SAVED_EXTENSION, Data, OpenRows, Source, is_saved
+from fourfold.inputs.source import SAVED_EXTENSION, Data, OpenRows, is_saved
 from fourfold.labels import rules
 from fourfold.labels.classify import refuse_unlisted
 from fourfold.labels.columns import Columns
@@ -27,11 +25,9 @@ from fourfold.results.building import result_of
 from fourfold.results.evaluation import Evaluation
 from fourfold.spelling import NA_WORDS, caseless, key_of, plain
 from fourfold.storage.writing import target_of, write_whole
-from fourfold.summaries.summary import Summary, Vocabulary
+from fourfold.summaries.summary import Vocabulary
 from fourfold.tasks import TASKS
 from fourfold.wording import quote, require_choice
-
-_FEW_ROWS, _MOST_WAITING = 4096, 128
 
 
 class Accumulator:
@@ -83,8 +79,7 @@ class Accumulator:
         """Forget the rows, and keep the options."""
         with self._lock:
             self._total: RecipeSum | None = None
-            self._waiting: list[tuple[Array, Array]] = []  # small batches of integers, not yet counted
-            self._takes_any_integers = False
+            self._backlog: AnswerBacklog | ScoreBacklog | None = None  # for batches like the last one
 
     def update(
         self,
@@ -106,29 +101,16 @@ class Accumulator:
         Raises:
             InputError: The batch is bad whatever comes later. Nothing of it has been added.
         """
-        is_bare = data is score is confidence is count is weight is by is cluster is strata is fold is None
-        if (
-            is_bare
-            and self._takes_any_integers
-            and self._put_off(from_tensor(actual), from_tensor(predicted))
-        ):
-            return
-        options = self._options.with_data(locals())
-        task = TASKS[options.task]
-        with Data(data) as opened:
-            task.check(options)
-            rows = open_rows(opened, options)
-            recipe = recipe_of(rows, options)
-            if data is not None:
-                rows, recipe = with_found_count(
-                    rows, recipe, options, partial(open_rows, opened), is_batch=True
-                )
-            recipe = replace(recipe, options=self._options)
-            if task.screens_batches:
-                self._screen(recipe, rows)
+        is_bare = data is confidence is count is weight is by is cluster is strata is fold is None
+        if is_bare and self._backlog is not None:
+            actual, predicted = from_tensor(actual), from_tensor(predicted)
+            if self._put_off(actual, predicted, score):
+                return
+        recipe = self._screened(data, locals())
         with self._lock:  # only for the adding, so that threads count their batches side by side
             self._add(recipe)
-            self._takes_any_integers = is_bare and not self._listed and task.name is None
+            if is_bare and self._backlog is None:
+                self._backlog = self._backlog_for(predicted, score)
 
     def result(self) -> Evaluation:
         """The evaluation of all rows so far. More batches may follow."""
@@ -163,7 +145,7 @@ class Accumulator:
         with self._lock:
             self._count_waiting()
             total = self._total and replace(self._total, merger=self._total.merger.copy())
-            twin.__setstate__(vars(self) | {"_total": total, "_waiting": []})
+            twin.__setstate__(vars(self) | {"_total": total, "_backlog": None})
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
@@ -190,29 +172,50 @@ class Accumulator:
                 raise InputError("There is nothing to evaluate. Add a batch with `update` first.")
             return self._total.recipe()
 
-    def _put_off(self, actual: Any, predicted: Any) -> bool:
-        """A few integers break no rule, and many such batches are counted in the time of one."""
-        if not (
-            type(actual) is type(predicted) is np.ndarray
-            and actual.dtype.kind == predicted.dtype.kind == "i"
-            and actual.shape == predicted.shape == (actual.size,)
-            and actual.size <= _FEW_ROWS
-        ):
+    def _screened(self, data: Any, columns: Mapping[str, Any]) -> Recipe:
+        """The recipe of one batch."""
+        options = self._options.with_data(columns)
+        task = TASKS[options.task]
+        with Data(data) as opened:
+            task.check(options)
+            rows = open_rows(opened, options)
+            recipe = recipe_of(rows, options)
+            if data is not None:
+                rows, recipe = with_found_count(
+                    rows, recipe, options, partial(open_rows, opened), is_batch=True
+                )
+            recipe = replace(recipe, options=self._options)
+            if task.screens_batches:
+                self._screen(recipe, rows)
+        return recipe
+
+    def _backlog_for(self, predicted: Any, score: Any) -> AnswerBacklog | ScoreBacklog | None:
+        """For later batches like one that was just accepted."""
+        if self._options.task is not None:
+            return None
+        if score is None:
+            return AnswerBacklog()
+        precision = precision_of_table(score)
+        if precision is None or predicted is not None or self._options.max_scores:  # bins may refuse a batch
+            return None
+        return ScoreBacklog(score.shape[1], precision)
+
+    def _put_off(self, actual: Any, predicted: Any, score: Any) -> bool:
+        """Whether the batch is sure to be accepted, and now waits to be added with others."""
+        if not are_few_integers(actual) or (self._listed and not self._listed.issuperset(actual.tolist())):
             return False
         with self._lock:
-            if not self._takes_any_integers:  # another thread has just reset it
+            backlog = self._backlog  # None if another thread has just reset it
+            if backlog is None or not backlog.takes(len(actual), predicted, score):
                 return False
-            self._waiting.append((actual.copy(), predicted.copy()))
-            if len(self._waiting) == _MOST_WAITING:
+            if not backlog.has_room(len(actual)):
                 self._count_waiting()
-        return True
+            return backlog.keep(actual, predicted, score)
 
     def _count_waiting(self) -> None:
-        if self._waiting:
-            actual, predicted = map(np.concatenate, zip(*self._waiting, strict=True))
-            counts = Summary.counted({ACTUAL: encode(actual), PREDICTED: encode(predicted)}, [None])
-            self._add(Recipe(counts, Source({}), self._options))
-            self._waiting = []
+        if self._backlog is not None and (batch := self._backlog.as_one()):
+            self._add(self._screened(None, batch))
+            self._backlog.clear()
 
     def _screen(self, recipe: Recipe, rows: OpenRows) -> None:
         """Apply now the rules that no later batch could satisfy, so that one bad batch spoils nothing."""
@@ -223,7 +226,7 @@ class Accumulator:
                 # A list of tensors would keep them all alive, each as a class of its own.
                 summary.vocabularies[role] = own = Vocabulary([*map(_settled, values)], order)
                 has_gaps |= role == PREDICTED and None in map(key_of, own.values)
-        has_unlisted = listed and not listed.issuperset(map(key_of, summary.vocabularies[ACTUAL].values))
+        has_unlisted = listed and not listed.issuperset(map(key_of, summary.column(ACTUAL).used().values))
         if not (has_gaps or has_unlisted):
             return
         options = self._options

@@ -74,14 +74,14 @@ class Request:
 
     def add_score(self, role: Role, score: Any, labels: Sequence[Any] | None) -> None:
         """Add one score for each row, or one for each row and class."""
-        frame = None if is_name(score) else as_frame(score)
+        frame = None if is_name(score) or isinstance(score, Block) else as_frame(score)
         if isinstance(score, list | tuple) and score and all(isinstance(name, str) for name in score):
             frame = (list(score), score.__getitem__) if self._names_columns else None
         if frame is not None and (len(frame[0]) > 1 or isinstance(score, Mapping)):
             names, column_at = frame
             self.classes[role] = names
             self.given |= {role._replace(column=number): column_at(number) for number in range(len(names))}
-        elif (block := Block.of(score)) is not None:
+        elif (block := score if isinstance(score, Block) else Block.of(score)) is not None:
             width = block.values.shape[1]
             if labels is None or len(labels) != width:
                 raise InputError(
@@ -89,7 +89,7 @@ class Request:
                     f"{counted(width, 'class', 'classes')} in their order, as a model's classes_ does. Or "
                     "pass the positive class's column alone."
                 )
-            self.given[role], self.classes[role] = block, [str(label) for label in labels]
+            self.given[role], self.classes[role] = block, [*map(str, labels)]
         else:
             self.given[role] = score if frame is None else frame[1](0)
 

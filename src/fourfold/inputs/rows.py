@@ -48,6 +48,7 @@ class Rows:
     bfloat16: set[Role] = field(default_factory=set)  # the numbers that came in that precision
     first_number: int = 0  # what messages call the first row
     all_columns: Frame = ([], [].__getitem__)  # of the frame that they came from
+    own: set[Role] = field(default_factory=set)  # the numbers that are copies already, and so may be kept
 
     def __len__(self) -> int:
         return len(self.labels[ACTUAL])
@@ -112,6 +113,8 @@ def from_columns(given: Mapping[Role, Any], columns: dict[Role, str]) -> Rows:
             rows.numbers[role] = column
             if given[role].bfloat16 if isinstance(given[role], Block) else is_bfloat16(given[role]):
                 rows.bfloat16.add(role)
+            if isinstance(given[role], Block) and given[role].is_own:
+                rows.own.add(role)
     return rows
 
 

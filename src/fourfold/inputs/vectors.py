@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from fourfold.arrays import Array
-from fourfold.containers import from_tensor, is_a
+from fourfold.containers import from_tensor, is_a, is_copied_to_numpy, is_tensor
 from fourfold.errors import InputError
 from fourfold.inputs.coded import (
     Coded,
@@ -111,11 +111,16 @@ class Block(NamedTuple):
 
     values: Array
     bfloat16: bool = False
+    is_own: bool = False  # whether the values are a copy that the caller does not hold
 
     @classmethod
     def of(cls, table: Any) -> Block | None:
         """None for anything but rows of two or more numbers."""
-        bfloat16, table = is_bfloat16(table), from_tensor(table)
+        bfloat16 = is_bfloat16(table)
+        if is_tensor(table):
+            if len(table.shape) != 2 or table.shape[1] < 2:
+                return None
+            return cls(from_tensor(table), bfloat16, is_own=is_copied_to_numpy(table))
         if is_a(table, "numpy.ma", "MaskedArray") and table.ndim == 2:
             table = _with_nan(table)
         elif hasattr(table, "toarray"):

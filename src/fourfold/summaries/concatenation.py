@@ -1,6 +1,6 @@
 """The summary of several summaries' rows together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from fourfold.arrays import Array
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.precision import in_one_type
 from fourfold.inputs.roles import UNIT, Role
+from fourfold.summaries.deferred import ScoreTables
 from fourfold.summaries.summary import CODE, Summary
 
 
@@ -24,7 +25,7 @@ def concatenate(parts: Sequence[Summary]) -> Summary:
         return Summary.counted(columns, amounts)
     return replace(
         Summary.of_columns(columns, *amounts),
-        scores={role: np.hstack(in_one_type([part.scores[role] for part in parts])) for role in first.scores},
+        scores=_scores([part.scores for part in parts]),
         score_classes=first.score_classes,
         bins=first.bins,
         bfloat16=frozenset.intersection(*(part.bfloat16 for part in parts)),
@@ -53,6 +54,13 @@ def _column(role: Role, parts: Sequence[Summary]) -> Coded:
         # These are the columns of indicator matrices, which bind by name.
         whole.order = list({name: None for column in columns for name in column.order or ()})
     return whole
+
+
+def _scores(parts: Sequence[Mapping[Role, Array]]) -> Mapping[Role, Array]:
+    tables = [part for part in parts if isinstance(part, ScoreTables)]
+    if len(tables) == len(parts):
+        return ScoreTables.joined(tables)
+    return {role: np.hstack(in_one_type([part[role] for part in parts])) for role in parts[0]}
 
 
 def _amount(parts: Sequence[Summary], amounts: Sequence[Array | None]) -> Array | None:

@@ -5,14 +5,16 @@ Exact scores are kept as they were read, so a saved result can take other option
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fourfold.arrays import Array, Floats
 from fourfold.errors import InputError
-from fourfold.inputs.roles import Role
+from fourfold.inputs.roles import SCORE, Role
 from fourfold.options import Options
+from fourfold.summaries.deferred import DeferredScores, Extent
 from fourfold.wording import listing, quote
 
 LARGEST_LOGIT = 1e300  # stands for an infinite one, so that differences stay defined
@@ -64,8 +66,21 @@ class Conversion:
             converted[role] = _softmax(scores[role])[0] if role in self.logits else _negated(scores[role])
         return converted
 
-    def exactly(self, scores: Mapping[Role, Array]) -> dict[Role, Array]:
+    def exactly(self, scores: Mapping[Role, Array]) -> Mapping[Role, Array]:
         """Probabilities keep the order of their logits, and have their log odds beside them."""
+        if [*scores] != [SCORE] or SCORE not in self.logits:
+            return self._converted(scores)
+        # Among more than two classes the top logit gives the answer, so the softmax can wait.
+        if isinstance(scores, DeferredScores):
+            top = scores.top
+        elif len(scores[SCORE]) > 2 and not np.isnan(scores[SCORE]).any():
+            top = scores[SCORE].argmax(axis=0)
+        else:
+            return self._converted(scores)
+        roles = SCORE, Role("log_odds")
+        return DeferredScores(roles, partial(self._converted, scores), top, Extent(0, 1, sum_error=0))
+
+    def _converted(self, scores: Mapping[Role, Array]) -> dict[Role, Array]:
         converted = dict(scores)
         for role, block in scores.items():
             if role in self.logits:

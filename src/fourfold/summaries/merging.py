@@ -12,6 +12,7 @@ from fourfold.options import Options
 from fourfold.summaries.bins import LEVELS, Bins, most_entries
 from fourfold.summaries.concatenation import concatenate
 from fourfold.summaries.conversion import Conversion
+from fourfold.summaries.deferred import DeferredScores
 from fourfold.summaries.margins import MOST_COLUMNS, as_margins
 from fourfold.summaries.summary import Summary
 from fourfold.wording import listing
@@ -109,6 +110,8 @@ class SummaryMerger:
         if len(binned) == len(parts):
             return self._binned(binned, None)
         exact = concatenate([part for part in parts if not part.bins])
+        if isinstance(exact.scores, DeferredScores) and self.limit == math.inf:
+            compact = False  # so many columns hardly ever repeat
         if not binned and compact and not _is_surely_over(exact, self.limit):
             exact = exact.compacted()
         return self._binned(binned, exact) if binned or size_of(exact) > self.limit else exact
@@ -134,6 +137,8 @@ class SummaryMerger:
 
 def size_of(summary: Summary) -> int:
     """Its scores, or without any its entries."""
+    if isinstance(summary.scores, DeferredScores):
+        return len(summary) * summary.score_columns
     return sum(block.size for block in summary.scores.values()) if summary.scores else len(summary)
 
 

@@ -12,11 +12,12 @@ from fourfold.errors import InputError
 from fourfold.inputs import amounts
 from fourfold.inputs.precision import stack_scores
 from fourfold.inputs.request import Request
-from fourfold.inputs.roles import COUNT, UNIT, WEIGHT, Role, by_model
+from fourfold.inputs.roles import COUNT, SCORE, UNIT, WEIGHT, Role, by_model
 from fourfold.inputs.rows import Rows, title
 from fourfold.inputs.source import OpenRows
 from fourfold.options import Options
 from fourfold.summaries.bins import Bins
+from fourfold.summaries.deferred import ScoreTables
 from fourfold.summaries.merging import SummaryMerger, TooManyScoresError
 from fourfold.summaries.summary import Summary
 
@@ -66,8 +67,12 @@ def entry_for_each_row(rows: Rows, request: Request) -> Summary:
     summary = Summary.of_columns(
         rows.labels, None if count is None else count.astype(np.int64), total, squares
     )
-    for role, columns in by_model(rows.numbers).items():
-        summary.scores[role] = stack_scores([rows.numbers[column] for column in columns])
+    models = by_model(rows.numbers)
+    tables = ScoreTables.of(rows.numbers[SCORE], SCORE in rows.own) if models == {SCORE: [SCORE]} else None
+    summary.scores = tables or {
+        role: stack_scores([rows.numbers[column] for column in columns]) for role, columns in models.items()
+    }
+    for role, columns in models.items():
         summary.score_classes[role] = request.score_classes(role, rows.columns)
         if rows.bfloat16.issuperset(columns):
             summary.bfloat16 |= {role}

@@ -14,6 +14,7 @@ from fourfold.inputs.coded import Coded
 from fourfold.inputs.roles import ACTUAL, MARGIN, WEIGHT, Role
 from fourfold.inputs.threads import map_large
 from fourfold.summaries.bins import Bins
+from fourfold.summaries.deferred import DeferredScores
 from fourfold.summaries.keys import Amounts, Expand, sum_cells
 from fourfold.summaries.sorting import argsort
 
@@ -40,7 +41,7 @@ class Summary:
     rows: Array | None = None  # None if each entry is one row
     weight: Floats | None = None  # the sum of the rows' weights, if they have any
     squares: Floats | None = None  # the sum of their squares
-    scores: dict[Role, Array] = field(default_factory=dict)  # each model's, shaped (column, entry)
+    scores: Mapping[Role, Array] = field(default_factory=dict)  # each model's, shaped (column, entry)
     vocabularies: dict[Role, Vocabulary] = field(default_factory=dict)
     # What each model's score columns are named for; None for a single score.
     score_classes: dict[Role, list[str] | None] = field(default_factory=dict)
@@ -138,6 +139,8 @@ class Summary:
 
     def unscored(self, role: Role | None = None) -> Mask | None:
         """The entries that lack a score of this model, or of any. None if there are none."""
+        if isinstance(self.scores, DeferredScores):
+            return None
         gaps: list[Any] = []
         for each in self.score_classes if role is None else [role]:
             if MARGIN in self.codes:
@@ -158,7 +161,11 @@ class Summary:
             None if a is None else a[index] for a in (self.rows, self.weight, self.squares)
         )
         codes = {role: each[index] for role, each in self.codes.items()}
-        scores = {role: block[:, index] for role, block in self.scores.items()}
+        scores: Mapping[Role, Array]
+        if isinstance(self.scores, DeferredScores):
+            scores = self.scores.take(index)
+        else:
+            scores = {role: block[:, index] for role, block in self.scores.items()}
         return replace(self, codes=codes, rows=rows, weight=weight, squares=squares, scores=scores)
 
     def where(self, role: Role, code: int) -> Summary:

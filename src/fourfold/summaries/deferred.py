@@ -13,6 +13,8 @@ from fourfold.arrays import Array, Ints
 from fourfold.inputs.precision import transposed
 from fourfold.inputs.roles import SCORE, Role
 
+type Blocks = Mapping[Role, Array]
+
 FEWEST_COLUMNS = 16  # NumPy is slow along shorter rows
 
 
@@ -28,14 +30,10 @@ class DeferredScores(Mapping[Role, Array]):
     """A lone model's scores, shaped (column, entry), of which none is missing. `make` gives them."""
 
     def __init__(
-        self,
-        roles: Sequence[Role],
-        make: Callable[[], Mapping[Role, Array]],
-        top: Ints,
-        extent: Extent | None,
+        self, roles: Sequence[Role], make: Callable[[], Blocks], top: Ints, extent: Extent | None
     ) -> None:
         self._roles = roles
-        self._blocks: Mapping[Role, Array] | Callable[[], Mapping[Role, Array]] = make
+        self._blocks: Blocks | Callable[[], Blocks] = make
         self.top = top  # the first column with each entry's highest score
         self.extent = extent
 
@@ -71,10 +69,9 @@ class ScoreTables(DeferredScores):
     extent: Extent
 
     def __init__(self, tables: list[Array], top: Ints, extent: Extent) -> None:
-        def make() -> dict[Role, Array]:
-            block = (
-                tables[0].T if len(tables) == 1 and tables[0].flags.f_contiguous else transposed(tables[:])
-            )
+        def make() -> Blocks:
+            is_laid_out = len(tables) == 1 and tables[0].flags.f_contiguous
+            block = tables[0].T if is_laid_out else transposed(tables)
             tables[:] = [block.T]  # which frees the batches
             return {SCORE: block}
 
@@ -99,7 +96,7 @@ class ScoreTables(DeferredScores):
     def joined(cls, parts: Sequence[ScoreTables]) -> ScoreTables:
         lows, highs, sum_errors = zip(*(part.extent for part in parts), strict=True)
         return cls(
-            [table for part in parts for table in part._tables[:]],
+            [table for part in parts for table in part._tables],
             np.concatenate([part.top for part in parts]),
             Extent(min(lows), max(highs), max(sum_errors)),
         )

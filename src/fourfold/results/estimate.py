@@ -1,6 +1,7 @@
 """One value of a metric, with an interval that waits until it is read."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -9,15 +10,21 @@ from fourfold.metrics.catalogue import Metric, find_metric
 from fourfold.results.seam import views
 
 
-class Estimate:
+class Estimate(float):
     """A metric's value and its interval.
 
-    An undefined value, or a missing interval, is NaN and has a `reason`. `float()` gives the value.
+    It is a float, so it compares, rounds and does arithmetic as its value; `same_as` compares the rest too.
+    An undefined value, or a missing interval, is NaN and has a `reason`.
     """
 
-    def __init__(self, answer: Answer, index: int = 0) -> None:
+    def __new__(cls, answer: Answer | float, *_: Any, index: int = 0) -> Any:
+        if not isinstance(answer, Answer):  # statistics.mean converts its result to the type of its data
+            return float(answer)
+        return super().__new__(cls, answer.values[index])
+
+    def __init__(self, answer: Answer, *, index: int = 0) -> None:
         self.answer, self._index = answer, index
-        self.value = float(answer.values[index])
+        self.value = float(self)
         self.name = answer.question.metric.name
         self.average = answer.question.average
         self.level = answer.method.level
@@ -71,8 +78,9 @@ class Estimate:
         bounds = answer.estimator.error_bounds(answer.question)
         return 0.0 if bounds is None else float(bounds[self._index])
 
-    def __float__(self) -> float:
-        return self.value
+    def same_as(self, other: Estimate) -> bool:
+        """Whether the metric, its class and options, the value and the interval all agree, NaN included."""
+        return repr(self.__getstate__()) == repr(other.__getstate__())
 
     def __format__(self, spec: str) -> str:
         return format(self.value, spec) if spec else str(self)
@@ -95,15 +103,28 @@ class Estimate:
         )
         return {name: getattr(self, name) for name in names}
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Estimate) and repr(self.__getstate__()) == repr(other.__getstate__())
-
-    def __hash__(self) -> int:
-        return hash((self.name, repr(self.value)))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _bare, (type(self), self.value), self.__getstate__()
 
     def __repr__(self) -> str:
         return views().text(self)
 
 
+def _bare(kind: type[Estimate], value: float) -> Estimate:
+    return float.__new__(kind, value)
+
+
+def distinct(estimates: Iterable[Estimate]) -> list[Estimate]:
+    """Without repeats. Estimates of different things are all kept, though their values may be equal."""
+    kept = []
+    by_subject: dict[tuple[Any, ...], list[Estimate]] = {}
+    for each in estimates:
+        alike = by_subject.setdefault((each.name, each.label, each.average), [])
+        if not any(map(each.same_as, alike)):
+            alike.append(each)
+            kept.append(each)
+    return kept
+
+
 def estimates_in(answer: Answer) -> list[Estimate]:
-    return [Estimate(answer, index) for index in range(len(answer.values))]
+    return [Estimate(answer, index=index) for index in range(len(answer.values))]

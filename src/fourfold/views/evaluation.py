@@ -7,7 +7,7 @@ from typing import Any
 from fourfold.analysis.record import RowCount
 from fourfold.inference.significance import TESTS
 from fourfold.metrics.averages import AVERAGES
-from fourfold.results.estimate import Estimate
+from fourfold.results.estimate import Estimate, distinct
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
 from fourfold.views.groups import MOST_GROUPS, group_blocks
@@ -39,7 +39,7 @@ def evaluation_blocks(result: Evaluation, view: View) -> list[Block]:
     if view.everything:
         blocks += _everything(result)
     estimates = [] if view.everything else result.headline()
-    estimates += [estimate for estimate in view.extra if estimate not in estimates]
+    estimates = distinct([*estimates, *view.extra])
     if estimates:
         blocks.append(estimates_table(result, estimates))
     if result.traits.strata and result.has_matrix:

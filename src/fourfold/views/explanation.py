@@ -42,7 +42,10 @@ def explanation_blocks(explanation: Explanation) -> list[Block]:
     metric, estimate = explanation.metric, explanation.estimate
     heading = f"{metric.title} [{metric.name}]" if estimate is None else _heading(estimate)
     working = explanation.working
-    steps = list(_worked(explanation, working, estimate) if working and estimate else _formulas(explanation))
+    if working and estimate is not None:
+        steps = list(_worked(explanation, working, estimate))
+    else:
+        steps = list(_formulas(explanation))
     return [
         Paragraph(heading, "bold"),
         *([Paragraph(metric.meaning)] if metric.meaning else ()),

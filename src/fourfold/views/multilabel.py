@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fourfold.results.estimate import Estimate
+from fourfold.results.estimate import Estimate, distinct
 from fourfold.results.multilabel import Multilabel
 from fourfold.views.blocks import Block, Paragraph, Table
 from fourfold.views.evaluation import closing_blocks, heading
@@ -25,7 +25,7 @@ def multilabel_blocks(result: Multilabel, view: View) -> list[Block]:
     if view.everything:
         blocks += [_other_averages(result, hows) for hows in (result.averages[:2], result.averages[2:])]
     estimates = [result["exact_match"], result["hamming_loss"]]
-    estimates += [estimate for estimate in view.extra if estimate not in estimates]
+    estimates = distinct([*estimates, *view.extra])
     blocks += [_estimates_table(result, estimates), *pair_blocks(result, view)]
     return blocks + closing_blocks(result, estimates, view)
 

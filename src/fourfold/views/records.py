@@ -15,7 +15,7 @@ from fourfold.analysis.answer import Answer
 from fourfold.analysis.matrix import label_series
 from fourfold.inference.significance import TESTS
 from fourfold.labels.grouping import single_name
-from fourfold.results.estimate import Estimate
+from fourfold.results.estimate import Estimate, distinct
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.numbers import visible
 
@@ -149,7 +149,7 @@ def _design_records(result: Evaluation, extra: Sequence[Estimate]) -> dict[str, 
         summary = {"mean": found.mean, "sd": found.sd, "folds": found.folds}
         return record(head | summary) | {"values": {str(fold): strict(v) for fold, v in found.values.items()}}
 
-    return {"folds": map(over_folds, dict.fromkeys([*result.headline(), *extra]))}
+    return {"folds": map(over_folds, distinct([*result.headline(), *extra]))}
 
 
 def _request_text(estimate: Estimate, positive: Any) -> str:

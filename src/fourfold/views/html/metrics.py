@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.metrics.catalogue import Metric, find_metric
-from fourfold.results.estimate import Estimate
+from fourfold.results.estimate import Estimate, distinct
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
 from fourfold.views.evaluation import estimates_table
@@ -40,8 +40,7 @@ class Sheet:
 
 
 def main_metrics(result: Evaluation, view: View) -> Sheet:
-    estimates = result.headline()
-    return _sheet(result, [*estimates, *(each for each in view.extra if each not in estimates)])
+    return _sheet(result, distinct([*result.headline(), *view.extra]))
 
 
 def further_metrics(result: Evaluation, view: View) -> Sheet | None:

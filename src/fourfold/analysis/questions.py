@@ -14,7 +14,7 @@ from fourfold.metrics.averages import AVERAGES
 from fourfold.metrics.catalogue import CATALOGUE, Metric, find_metric
 from fourfold.metrics.probabilities import top_k_accuracy
 from fourfold.metrics.requests import parse_request
-from fourfold.wording import listing, require_choice
+from fourfold.wording import listing, quote, require_choice
 
 
 @dataclass(slots=True)
@@ -67,14 +67,26 @@ class Questions:
             positions = list(self.scores.columns)
         return Question(metric, options, None, np.array(positions, int))
 
-    def in_text(self, text: str) -> tuple[Question, str | None]:
-        """A request such as "f1[macro]", and the interval that it names, if any."""
-        metric, options = parse_request(text, self.averages)
+    def in_text(self, text: str | Metric, /, **arguments: Any) -> tuple[Question, str | None]:
+        """A request such as "f1[macro]", with any arguments beside it; and the interval that they name."""
+        metric, options = parse_request(text, self.averages, arguments)
         interval, label, average = (options.pop(name, None) for name in ("interval", "label", "average"))
         return self.one(metric, label, average, options), interval
 
-    def all_in_text(self, text: str) -> list[tuple[Question, str | None]]:
-        """The same, but a request that needs a class and names none stands for several questions."""
+    def each_class_in_text(
+        self, text: str | Metric, labels: Iterable[Any] | None, /, **arguments: Any
+    ) -> tuple[Question, str | None]:
+        """The same, for each class or each of these."""
+        metric, options = parse_request(text, self.averages, arguments)
+        interval, label = options.pop("interval", None), options.pop("label", None)
+        if options.pop("average", None):
+            raise InputError(f"An average has no value for each class. Ask for {quote(metric.name)} alone.")
+        if label is not None and labels is not None:
+            raise InputError("Name the classes either in brackets or in `labels=`, not both.")
+        return self.each_class(metric, labels if label is None else [label], options), interval
+
+    def all_in_text(self, text: str | Metric) -> list[tuple[Question, str | None]]:
+        """As `in_text`, but a request that needs a class and names none stands for several questions."""
         metric, options = parse_request(text, self.averages)
         if self.average_for(metric) is None or options.keys() & {"label", "average"}:
             return [self.in_text(text)]

@@ -28,6 +28,7 @@ _NO_INTERVAL_FOR_COUNTS = "A raw count describes this sample and estimates nothi
 
 CATALOGUE: dict[str, Metric] = {}
 _BY_ALIAS: dict[str, Metric] = {}
+_MACRO_OF = {"miou": "jaccard", "mean_iou": "jaccard"}  # names that stand for a macro average
 
 
 class UndefinedError(Exception):
@@ -212,10 +213,19 @@ def _plain(name: str) -> str:
     return re.sub(r"[\s_]+|-(?=\w)", "_", re.sub("['\u2019]", "", name.strip().lower()))
 
 
+def find_with_average(name: str) -> tuple[Metric, str | None]:
+    """A metric, and the average if the name implies one."""
+    plain = _plain(name)
+    if plain in _MACRO_OF and plain not in _BY_ALIAS:
+        return find_metric(_MACRO_OF[plain]), "macro"
+    return find_metric(name), None
+
+
 def find_metric(name: str) -> Metric:
     """A metric by any of its names, in any letter case."""
     found = _BY_ALIAS.get(_plain(str(name)))
     if found is None:
-        hint = suggestion(_plain(str(name)), _BY_ALIAS) or f" The metrics are {listing(CATALOGUE, 99)}."
+        hint = suggestion(_plain(str(name)), [*_BY_ALIAS, *_MACRO_OF])
+        hint = hint or f" The metrics are {listing(CATALOGUE, 99)}."
         raise InputError(f"There is no metric {quote(name)}.{hint}")
     return found

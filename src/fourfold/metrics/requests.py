@@ -2,14 +2,15 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.metrics.averages import AVERAGES
-from fourfold.metrics.catalogue import Metric, find_metric
+from fourfold.metrics.catalogue import Metric, find_with_average
+from fourfold.spelling import key_of
 from fourfold.wording import quote
 
 _REQUEST = re.compile(r"([^\[\]]+)(?:\[(.*)\])?", re.DOTALL)
@@ -21,25 +22,45 @@ _PARTS = ("value", "low", "high", "drop")
 _LONGEST = 500
 
 
-def parse_request(text: str, averages: Collection[str] = AVERAGES) -> tuple[Metric, dict[str, Any]]:
-    """The metric, and the arguments for `Evaluation.metric`."""
-    match = _REQUEST.fullmatch(text.strip())
+def parse_request(
+    name: str | Metric, averages: Collection[str] = AVERAGES, given: Mapping[str, Any] | None = None
+) -> tuple[Metric, dict[str, Any]]:
+    """The metric, and the arguments for `Evaluation.metric`: those in its name, and those `given`."""
+    arguments = dict(given or {})
+    if isinstance(name, Metric):
+        return name, arguments
+    match = _REQUEST.fullmatch(str(name).strip())
     if match is None:
-        raise InputError(f"{quote(text)} does not name a metric. Write it as in recall or f1[macro].")
-    metric = find_metric(match[1])
-    arguments: dict[str, Any] = {}
+        raise InputError(f"{quote(name)} does not name a metric. Write it as in recall or f1[macro].")
+    metric, average = find_with_average(match[1])
+    named = [] if average is None else [("average", average)]
+    named += _in_brackets(match[2], metric, averages) if match[2] else []
+    for option, value in named:
+        earlier = arguments.get(option)
+        if earlier is None:
+            arguments[option] = value
+        elif key_of(earlier) != key_of(value):
+            raise InputError(
+                f"{quote(name)} has {quote(value)} for `{option}=`, which is also given as {quote(earlier)}. "
+                "Leave one out."
+            )
+    return metric, arguments
+
+
+def _in_brackets(text: str, metric: Metric, averages: Collection[str]) -> Iterator[tuple[str, Any]]:
     label = []  # a label may hold commas and equals signs itself
-    for part in match[2].split(",") if match[2] else ():
+    for part in text.split(","):
         option, is_pair, value = (piece.strip() for piece in part.partition("="))
         if not is_pair and option in averages:
-            arguments["average"] = option
+            yield "average", option
         elif is_pair and option in metric.options:
-            arguments[option] = _typed(value)
+            yield option, _typed(value)
         elif is_pair and option in ("label", "average", "interval"):
-            arguments[option] = value
+            yield option, value
         else:
             label.append(part)
-    return metric, arguments | ({"label": ",".join(label)} if label else {})
+    if label:
+        yield "label", ",".join(label)
 
 
 def _typed(text: str) -> Any:

@@ -129,7 +129,9 @@ class Comparison(Result, Mapping[str, Evaluation]):
 
         The other arguments are those of `Evaluation.metric`.
         """
-        question = self.analysis.first.questions.one(name, label, average, options)
+        question, interval = self.analysis.first.questions.in_text(
+            name, label=label, average=average, interval=interval, **options
+        )
         return self._difference(question, *self._pair(model, baseline), interval, resamples)
 
     def differences(self, name: str | Metric, **arguments: Any) -> list[Difference]:

@@ -21,6 +21,7 @@ from fourfold.inference.question import Question
 from fourfold.inference.significance import Significance
 from fourfold.inputs.roles import ACTUAL, PREDICTED
 from fourfold.metrics.catalogue import Metric
+from fourfold.metrics.requests import parse_request
 from fourfold.results.checks import Check, Checks, conditions_in
 from fourfold.results.estimate import Estimate, estimates_in
 from fourfold.results.explanation import Explanation, explanation_of
@@ -28,6 +29,7 @@ from fourfold.results.folds import OverFolds
 from fourfold.results.groups import Groups
 from fourfold.results.matrix import Matrix
 from fourfold.results.result import Result
+from fourfold.results.scalars import scalars_of
 from fourfold.results.traits import Traits
 from fourfold.results.verdict import Verdict, verdict_of
 from fourfold.wording import listing, quote
@@ -148,7 +150,10 @@ class Evaluation(Result):
 
     def average_for(self, name: str | Metric) -> str | None:
         """What sums a metric up in one number: "macro" if it needs a class and none is positive."""
-        return self._predictions.questions.average_for(name)
+        metric, arguments = parse_request(name, self.averages)
+        usual = None if "label" in arguments else self._predictions.questions.average_for(metric)
+        average: str | None = arguments.get("average", usual)
+        return average
 
     def metric(
         self,
@@ -163,7 +168,8 @@ class Evaluation(Result):
         """One metric with its interval.
 
         Args:
-            name: A metric's name or alias.
+            name: A metric's name or alias. Brackets may hold the other arguments, as in "f1[macro]",
+                "recall[cat]" or "fbeta[beta=0.5]".
             label: The class to take against the rest; by default the positive class.
             average: "macro", "micro" or "weighted", for a metric that has a value for each class. Rows
                 with several labels also have "samples", the mean over rows.
@@ -172,11 +178,30 @@ class Evaluation(Result):
             **options: The metric's own, such as `beta=` or `weighting=`.
         """
         predictions = self._predictions
-        question = predictions.questions.one(name, label, average, options)
+        question, interval = predictions.questions.in_text(
+            name, label=label, average=average, interval=interval, **options
+        )
         return Estimate(predictions.answer(question, self.method, interval, resamples))
 
     def __getitem__(self, name: str) -> Estimate:
         return self.metric(name)
+
+    def scalars(
+        self, *names: str | Sequence[str], prefix: str = "", undefined: float | None = None
+    ) -> dict[str, float]:
+        """Plain floats for a logger, such as {"f1_macro": 0.71}. No interval is computed.
+
+        Args:
+            *names: Metrics, as for `metric`. By default the report's own, and macro precision, recall and F1.
+            prefix: The start of every key, such as "val/".
+            undefined: What stands for an undefined value. By default it is the metric's worst, so that the
+                key is always there and no monitor takes it for the best.
+        """
+        flat: list[Any] = [
+            name for each in names for name in (each if isinstance(each, list | tuple) else [each])
+        ]
+        found = scalars_of(self._predictions, self.task, flat, undefined)
+        return {f"{prefix}{key}": value for key, value in found.items()}
 
     def explain(self, name: str | Metric, **arguments: Any) -> Explanation:
         """A metric's meaning, its formula with these numbers, and what guessing would score.
@@ -197,9 +222,9 @@ class Evaluation(Result):
         **options: Any,
     ) -> dict[Any, Estimate]:
         """A metric for each class against the rest, or for each of `labels`."""
-        answer = self._answer(
-            self._predictions.questions.each_class(name, labels, options), interval, resamples
-        )
+        questions = self._predictions.questions
+        question, interval = questions.each_class_in_text(name, labels, interval=interval, **options)
+        answer = self._answer(question, interval, resamples)
         return dict(zip(answer.labels, estimates_in(answer), strict=True))
 
     def over_folds(
@@ -209,7 +234,10 @@ class Evaluation(Result):
         predictions = self._predictions
         if predictions.folds is None:
             raise InputError("There are no folds. Name their column with `fold=`.")
-        return OverFolds.of(predictions.folds, predictions.questions.one(name, label, average, options))
+        question, interval = predictions.questions.in_text(name, label=label, average=average, **options)
+        if interval is not None:
+            raise InputError("`over_folds` gives no interval, so it takes no `interval=`.")
+        return OverFolds.of(predictions.folds, question)
 
     def class_sizes(self) -> pl.DataFrame:
         """From a stratified sample, each actual class's rows or area: `label`, `size`, `low` and `high`."""

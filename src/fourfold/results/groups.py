@@ -62,7 +62,9 @@ class Groups[Part](GroupDifferences, Mapping[Any, Part]):
     ) -> Difference:
         """A metric in `group` less that in `baseline`. The other arguments are `Evaluation.metric`'s."""
         first, estimator = self._analysis.first, self.subtraction(group, baseline)
-        question = first.questions.one(name, label, average, options)
+        question, interval = first.questions.in_text(
+            name, label=label, average=average, interval=interval, **options
+        )
         method = self._method.adapted(interval, resamples, partial(estimator.fits, question))
         return Difference(Answer(question, method, estimator, first.classes), group, baseline)
 

@@ -15,6 +15,7 @@ from fourfold.inputs.source import Data
 from fourfold.metrics.averages import AVERAGES
 from fourfold.metrics.catalogue import Metric, find_metric
 from fourfold.metrics.probabilities import log_loss
+from fourfold.metrics.requests import parse_request
 from fourfold.options import Options
 from fourfold.results.building import result_of
 from fourfold.results.estimate import Estimate
@@ -136,14 +137,16 @@ def scorer(name: str | Metric, **options: Any) -> Scorer:
     """A metric for `scoring=` in `GridSearchCV` or `cross_val_score`, negated if lower is better.
 
     Args:
-        name: A metric's name or alias.
+        name: A metric's name or alias, with or without brackets as in "f1[macro]".
         **options: `average=`, `label=` and the metric's own options, as for `Evaluation.metric`,
             and `positive=`, `labels=`, `background=`, `cost=` and `prevalence=`, as for `evaluate`.
     """
-    metric = name if isinstance(name, Metric) else find_metric(name)
+    metric, options = parse_request(name, given=options)
     # A search turns an error in a scorer into a warning and a NaN, so mistakes are caught here.
     metric.check_options({key: None for key in options if key not in (*_FOR_EVALUATE, "average", "label")})
     require_choice("average", options.get("average"), AVERAGES)
+    if options.get("average") and options.get("label") is not None:
+        raise InputError("Give either `label=` or `average=`, not both.")
     if options.get("average") and not metric.per_class:
         raise InputError(f"{metric.name} describes the whole matrix, so it has no average.")
     if metric.needs == "label_sets":

@@ -6,7 +6,8 @@ from typing import Any
 from fourfold.analysis.gaps import Gap
 from fourfold.analysis.groups import GroupValues
 from fourfold.labels.grouping import single_name
-from fourfold.metrics.catalogue import find_metric
+from fourfold.metrics.catalogue import find_with_average
+from fourfold.metrics.requests import parse_request
 from fourfold.results.groups import Groups
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
 from fourfold.views.numbers import bracketed, format_figures, level_text, p_phrase, percent, visible
@@ -24,8 +25,9 @@ RATE_TITLES = {
 
 def rate_title(text: str) -> str:
     name, _, detail = text.removesuffix("]").partition("[")
+    metric, average = find_with_average(name)
     return RATE_TITLES.get(text) or ", ".join(
-        filter(None, [find_metric(name).title.partition(" (")[0], detail])
+        filter(None, [metric.title.partition(" (")[0], average, detail])
     )
 
 
@@ -79,7 +81,7 @@ def group_findings(groups: Groups[Any]) -> list[str]:
 
 
 def _gap_text(gap: Gap, level: float) -> str:
-    metric, name = find_metric(gap.metric.partition("[")[0]), rate_title(gap.metric)
+    metric, name = parse_request(gap.metric)[0], rate_title(gap.metric)
     name = name.lower() if name[1].islower() and "'" not in name else name  # not ROC AUC, nor Cohen's
     value, interval = format_figures(metric, gap.value, gap.low, gap.high)
     detail = (

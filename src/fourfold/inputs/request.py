@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fourfold.errors import InputError
+from fourfold.inputs.advice import axes_of
 from fourfold.inputs.names import wildcard
 from fourfold.inputs.roles import (
     ACTUAL,
@@ -18,7 +19,7 @@ from fourfold.inputs.roles import (
     WEIGHT,
     Role,
 )
-from fourfold.inputs.rows import as_frame, is_name
+from fourfold.inputs.rows import as_frame, from_columns, is_name
 from fourfold.inputs.vectors import Block
 from fourfold.options import Options
 from fourfold.wording import counted
@@ -84,10 +85,13 @@ class Request:
         elif (block := score if isinstance(score, Block) else Block.of(score)) is not None:
             width = block.values.shape[1]
             if labels is None or len(labels) != width:
+                if axes_of(self.given[ACTUAL]) > 1:  # then its refusal, which names another task, comes first
+                    from_columns({ACTUAL: self.given[ACTUAL], role: block}, {})
                 raise InputError(
                     f"`score=` has {width:,} columns, so `labels=` must name "
-                    f"{counted(width, 'class', 'classes')} in their order, as a model's classes_ does. Or "
-                    "pass the positive class's column alone."
+                    f"{counted(width, 'class', 'classes')} in their order, as a model's classes_ does. If "
+                    f"they are numbered from 0, that is `labels=range({width})`; an Accumulator takes it "
+                    "when it is made. Or pass the positive class's column alone."
                 )
             self.given[role], self.classes[role] = block, [*map(str, labels)]
         else:

@@ -11,6 +11,7 @@ import numpy as np
 from fourfold.arrays import Array, Ints, Mask
 from fourfold.containers import is_a
 from fourfold.errors import InputError
+from fourfold.inputs.advice import ShapeError
 from fourfold.inputs.class_records import ClassRecords
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.list_items import Item, holds_lists, items_asked, names_to_choose_from
@@ -98,9 +99,12 @@ def from_columns(given: Mapping[Role, Any], columns: dict[Role, str]) -> Rows:
             return column.values
         try:
             return as_numbers(column, name) if role.holds_numbers else as_labels(column, name, role)
-        except InputError:
+        except InputError as error:
             if role in columns and isinstance(shape := shape_of_column(column), list):
                 raise holds_lists(role, columns[role], shape) from None
+            if isinstance(error, ShapeError) and (role.holds_classes or role.holds_scores):
+                arrays = {each: own.values if isinstance(own, Block) else own for each, own in given.items()}
+                raise error.advised(arrays) from None
             raise
 
     converted = dict(zip(given, map_large(convert, list(given), given[ACTUAL]), strict=True))

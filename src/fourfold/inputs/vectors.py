@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 from fourfold.arrays import Array
 from fourfold.containers import from_tensor, is_a, is_copied_to_numpy, is_tensor
 from fourfold.errors import InputError
+from fourfold.inputs.advice import ShapeError, axes_of
 from fourfold.inputs.coded import (
     Coded,
     TooManyValuesError,
@@ -26,11 +28,6 @@ from fourfold.wording import quote
 if TYPE_CHECKING:
     import polars as pl
 
-_SEVERAL = (
-    "For several labels in a row, use `ff.multilabel` or `fourfold multilabel`, or compare models with "
-    '`task="multilabel"`. For tags that mark spans, give each token a row, with its sentence as `cluster=`.'
-)
-
 
 def as_labels(column: Any, title: str, role: Role = ACTUAL) -> Coded:
     """A column of classes, coded. `title` names it in a refusal."""
@@ -43,7 +40,7 @@ def as_labels(column: Any, title: str, role: Role = ACTUAL) -> Coded:
 
 
 def not_single_labels(title: str) -> InputError:
-    return InputError(f"{title} holds lists or records, but each row needs a single value. {_SEVERAL}")
+    return ShapeError(f"{title} holds lists or records, but each row needs a single value.")
 
 
 def as_numbers(column: Any, title: str) -> Array:
@@ -166,7 +163,10 @@ def _vector(column: Any, title: str) -> Any:
     if type(column) is np.ndarray and column.ndim == 1:
         return column
     if isinstance(column, list | tuple):
-        nested = column and isinstance(column[0], list | np.ndarray) and np.shape(column[0]) == (1,)
+        first: Any = column[0] if column else None
+        if is_tensor(first) and math.prod(first.shape) > 1:  # unlike arrays, they hash
+            raise ShapeError(f"{title} is a list of tensors. If they are batches, join them into one first.")
+        nested = isinstance(first, list | np.ndarray) and axes_of(first) == 1 and len(first) == 1
         return [row[0] for row in column] if nested and {*map(np.size, column)} == {1} else column
     column = from_tensor(column)
     if is_a(column, "pyarrow", "Array", "ChunkedArray"):
@@ -177,10 +177,7 @@ def _vector(column: Any, title: str) -> Any:
             raise InputError(f"{title} must be a list, an array or a series, not {quote(column)}.")
         return _vector(list(column), title)
     if len(shape) != 1 and tuple(shape[1:]) != (1,):
-        raise InputError(
-            f"{title} must have one value for each row, but has the shape {tuple(shape)}. "
-            "For one-hot rows, take the argmax of each. " + _SEVERAL
-        )
+        raise ShapeError(f"{title} must have one value for each row, but has the shape {tuple(shape)}.")
     if is_a(column, "pandas", "DataFrame"):
         return column.iloc[:, 0]
     if is_a(column, "polars", "DataFrame") or is_a(column, "pyarrow", "Table", "RecordBatch"):

@@ -1,7 +1,11 @@
 """scikit-learn 1.10's classification metrics, with its signatures and conventions, on Fourfold's counting.
 
-Labels are taken exactly as given, and scikit-learn need not be installed. See docs/migrating.md.
+Labels are taken exactly as given, and scikit-learn need not be installed. Any other name is passed on to
+`sklearn.metrics`. See docs/migrating.md.
 """
+
+from importlib import import_module
+from typing import Any
 
 from fourfold.sklearn.areas import average_precision_score, roc_auc_score
 from fourfold.sklearn.curves import det_curve, precision_recall_curve, roc_curve
@@ -57,3 +61,17 @@ __all__ = [
     "top_k_accuracy_score",
     "zero_one_loss",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if not name.startswith("_"):  # which tools look for on every module
+        try:
+            metrics = import_module("sklearn.metrics")
+        except ModuleNotFoundError as error:
+            raise ImportError(
+                f"fourfold.sklearn has no {name!r} of its own. For the rest of sklearn.metrics, install "
+                "scikit-learn."
+            ) from error
+        if hasattr(metrics, name):
+            return getattr(metrics, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

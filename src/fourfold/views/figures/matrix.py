@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.patches import Patch
 
 from fourfold.analysis.class_order import Excerpt, confusion_order, most_confused
+from fourfold.analysis.matrix import NORMALIZATIONS
 from fourfold.arrays import Floats, Ints
 from fourfold.errors import InputError
 from fourfold.results.evaluation import Evaluation
@@ -17,7 +19,7 @@ from fourfold.views.figures.kinds import Models
 from fourfold.views.figures.text import literal, names, widest
 from fourfold.views.matrix import MOST_CLASSES
 from fourfold.views.numbers import amount, percent
-from fourfold.wording import require_choice
+from fourfold.wording import quote, require_choice, suggestion
 
 _RIGHT = LinearSegmentedColormap.from_list("right", ["#f1f7fb", "#6fb1d8", "#005a8f"])
 _WRONG = LinearSegmentedColormap.from_list("wrong", ["#fef4ec", "#f3a263", "#a63c00"])
@@ -29,6 +31,7 @@ _SMALLEST_TEXT = 4.5
 _DIGIT = 0.64  # of the font size
 _LARGEST_SIDE = 800
 _REST = "(the rest)"
+_WHOLES = {"actual": "the actual class", "predicted": "the predicted class", "all": "all rows"}
 
 
 def matrix(
@@ -37,8 +40,12 @@ def matrix(
     labels: Sequence[Any] | None = None,
     most: int | None = None,
     order: str | None = None,
+    normalize: str | None = None,
+    cmap: str | Colormap | None = None,
 ) -> None:
     """In a comparison, each actual class has a row for each model."""
+    require_choice("normalize", normalize, NORMALIZATIONS)
+    shades = _colour_map(cmap)
     results = [*models.values()]
     first, matrices = results[0], [result.matrix for result in results]
     shown = _classes(canvas, first, len(models), labels, most, order)
@@ -47,7 +54,7 @@ def matrix(
     rest = [_REST] if len(shown) < len(first.labels) else []
     parts = [Excerpt.of(each, shown, bool(other)) for each in matrices]
     own = names(columns[position] for position in shown)
-    grid = _Grid(canvas, parts, len(shown), own + rest, [*own, *names(other), *rest])
+    grid = _Grid(canvas, parts, len(shown), own + rest, [*own, *names(other), *rest], normalize, shades)
     canvas.is_full = True
     grid.paint()
     grid.write_axes()
@@ -55,14 +62,37 @@ def matrix(
         grid.write_totals(names(models, 20))
     if not grid.write_cells():
         grid.colour_key()
-    canvas.caption("Shaded by share of the actual class.")
+    if normalize:
+        canvas.caption(f"Cells are shares of {_WHOLES[normalize]}.")
+    else:
+        canvas.caption("Shaded by share of the actual class.")
     if grid.least_share:
         canvas.caption(f"Cells under {100 * grid.least_share:g}% have no number.")
+    counts = "Totals" if normalize else "Numbers"
     if first.weighted:
-        canvas.caption("Numbers are sums of weights.")
+        canvas.caption(f"{counts} are sums of weights.")
     if first.same_data is not None:
-        canvas.caption("Numbers are means over folds.")
+        canvas.caption(f"{counts} are means over folds.")
     canvas.titles("Predicted class", "Actual class")
+
+
+def _colour_map(cmap: Any) -> Colormap | None:
+    if cmap is None or isinstance(cmap, Colormap):
+        return cmap
+    if not (isinstance(cmap, str) and cmap in colormaps):
+        raise InputError(
+            f"`cmap=` must be a Matplotlib colour map or its name, such as 'Blues', not {quote(cmap)}."
+            + suggestion(str(cmap), colormaps)
+        )
+    return colormaps[cmap]
+
+
+def _shares(part: Excerpt, normalize: str | None) -> Floats:
+    if normalize in (None, "actual"):
+        return part.shares
+    totals = part.predicted_totals if normalize == "predicted" else part.actual_totals.sum()
+    shares: Floats = part.counts / np.where(totals > 0, totals, 1)
+    return shares
 
 
 def _classes(
@@ -96,19 +126,29 @@ class _Grid:
     """A cell is one unit wide and high, and the first has its corner at the origin."""
 
     def __init__(
-        self, canvas: Canvas, parts: list[Excerpt], classes: int, rows: list[str], columns: list[str]
+        self,
+        canvas: Canvas,
+        parts: list[Excerpt],
+        classes: int,
+        rows: list[str],
+        columns: list[str],
+        normalize: str | None,
+        cmap: Colormap | None,
     ) -> None:
         self.canvas, self.parts, self.classes, self.rows, self.columns = canvas, parts, classes, rows, columns
-        self.models = len(parts)
+        self.models, self.normalize, self.cmap = len(parts), normalize, cmap
         self.counts, self.shares = (
             np.stack(each, axis=1).reshape(-1, len(columns))
-            for each in ([part.counts for part in parts], [part.shares for part in parts])
+            for each in ([part.counts for part in parts], [_shares(part, normalize) for part in parts])
         )
-        self.shares[classes * self.models :] = 0  # the rest is no class, so a share of it means nothing
+        self.numbers = self.shares.copy() if normalize else self.counts
+        self.as_text = percent if normalize else amount
+        self.shares[classes * self.models :] = 0  # the rest is no class, so it has no shade
+        self.darkest = (normalize == "all" and self.shares.max()) or 1  # the share that has the last colour
         self.least_share = 0.0  # of a cell that has its number written
         self.is_small = len(columns) <= MOST_CLASSES
         self.has_shares = len(columns) <= 6
-        digits = len(amount(self.counts[: classes * self.models].max()))
+        digits = len(self.as_text(self.numbers[: classes * self.models].max()))
         self.ax = canvas.open(*self._wanted(digits))
         # Half a cell of margin would be too much for two classes, so the totals lie outside the axes.
         self.ax.set(xlim=(0, len(columns)), ylim=(len(self.counts), 0))
@@ -142,6 +182,8 @@ class _Grid:
         )
         ax.add_collection(cells, autolim=False)
         ax.grid(False)
+        if self.cmap is not None:
+            ax.set_facecolor(self.cmap(0.0))  # of the empty cells
         ax.spines[:].set(visible=True, color=FAINT)
         if self.size >= _SMALLEST_TEXT:
             step = 1 if len(self.columns) <= _OF_MORE + 2 else 5
@@ -205,16 +247,17 @@ class _Grid:
         row, column = row[shares >= self.least_share], column[shares >= self.least_share]
         usual = min(small() * (1.35 if self.height > 6 * small() else 1), 0.6 * self.height)
         usual = min(usual, self.width / (2 * _DIGIT + 0.5))
-        stacked = self.has_shares and self.height >= 2.6 * small() and self.width >= 4.4 * small()
-        inline = self.has_shares and not stacked and self.width >= 8 * small()
-        texts = [*map(amount, self.counts[row, column].tolist())]
+        has_both = self.has_shares and not self.normalize
+        stacked = has_both and self.height >= 2.6 * small() and self.width >= 4.4 * small()
+        inline = has_both and not stacked and self.width >= 8 * small()
+        texts = [*map(self.as_text, self.numbers[row, column].tolist())]
         for y, x, text, fill in zip(row, column, texts, self._colours(row, column), strict=True):
             share = self.shares[y, x]
             text += f" ({percent(share)})" if inline and share else ""
             size = min(usual, (self.width - 1.5) / (_DIGIT * len(text)))
             if size < _SMALLEST_TEXT:
                 continue
-            ink = GREY if not share else "white" if _is_dark(fill) else "black"
+            ink = GREY if not share and self.cmap is None else "white" if _is_dark(fill) else "black"
             look: dict[str, Any] = dict(color=ink, ha="center", va="center_baseline", in_layout=False)
             lift = 0.65 * small() / self.height if stacked and share else 0
             self.ax.text(x + 0.5, y + 0.5 - lift, text, fontsize=size, usetex=False, **look)
@@ -227,18 +270,20 @@ class _Grid:
                     usetex=False,
                     **look,
                 )
-        return stacked or inline
+        return stacked or inline or (self.has_shares and bool(self.normalize))
 
     def colour_key(self) -> None:
-        shares = np.array([0.01, 0.1, 0.5, 1])
-        for word, shades in ("right", _RIGHT), ("wrong", _WRONG):
-            self.canvas.key(
-                tuple(_swatch(shade) for shade in shades(np.sqrt(shares))), f"1, 10, 50, 100% {word}"
-            )
+        depths = np.array([0.01, 0.1, 0.5, 1])
+        shares = ", ".join(f"{float(f'{100 * self.darkest * depth:.2g}'):g}" for depth in depths)
+        maps = {" right": _RIGHT, " wrong": _WRONG} if self.cmap is None else {"": self.cmap}
+        for word, shades in maps.items():
+            self.canvas.key(tuple(map(_swatch, shades(np.sqrt(depths)))), f"{shares}%{word}")
 
     def _colours(self, row: Ints, column: Ints) -> Floats:
         """By the square root, so that an error of a few percent shows."""
-        depth = np.sqrt(self.shares[row, column])
+        depth = np.sqrt(self.shares[row, column] / self.darkest)
+        if self.cmap is not None:
+            return np.asarray(self.cmap(depth))
         colours: Floats = np.where((row // self.models == column)[:, None], _RIGHT(depth), _WRONG(depth))
         return colours
 
@@ -249,4 +294,4 @@ def _swatch(shade: Floats) -> Patch:
 
 def _is_dark(fill: Floats) -> bool:
     """Whether white reads better on it than black, by WCAG's relative luminance."""
-    return bool(fill[:3] ** 2.2 @ (0.2126, 0.7152, 0.0722) < 0.22)
+    return bool(fill[:3] ** 2.2 @ (0.2126, 0.7152, 0.0722) < 0.18)

@@ -69,9 +69,8 @@ def test_a_case_that_repeats_counts_once():
 def test_a_patient_whose_rows_fall_in_several_folds_is_no_repeat():
     result = ff.evaluate(actual=ACTUAL, score=SCORE, fold=np.arange(200) % 5, cluster=np.arange(200) // 4)
     assert np.asarray(result.matrix).sum() == 200
-    assert (
-        result["accuracy"] == ff.evaluate(actual=ACTUAL, score=SCORE, cluster=np.arange(200) // 4)["accuracy"]
-    )
+    clustered = ff.evaluate(actual=ACTUAL, score=SCORE, cluster=np.arange(200) // 4)
+    assert result["accuracy"].same_as(clustered["accuracy"])
 
 
 def test_patients_that_are_held_out_together_in_each_repeat_count_once():

@@ -114,7 +114,7 @@ def test_kept_scores_are_bounded(monkeypatch):
     assert len(thinned.analysis.first.scores.entries) == 900
     assert thinned.analysis.first.scores.totals == pytest.approx([150, 150])
     assert thinned["roc_auc"].value == pytest.approx(whole["roc_auc"].value, abs=0.01)
-    assert thinned["accuracy"] == whole["accuracy"]
+    assert thinned["accuracy"].same_as(whole["accuracy"])
 
 
 def test_leaving_one_out_matches_scikit_learn():
@@ -181,7 +181,7 @@ def test_only_the_seed_decides():
         ff.validate(forest, *data(), resamples=8, **options) for options in ({}, {"n_jobs": 2}, {"seed": 1})
     )
     assert one.to_dict() == two.to_dict()
-    assert one["accuracy"] != other["accuracy"]
+    assert not one["accuracy"].same_as(other["accuracy"])
     assert forest[0].random_state is None
     assert not hasattr(forest[0], "classes_")
 

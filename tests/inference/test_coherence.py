@@ -142,7 +142,7 @@ def test_scaling_the_weights_and_shuffling_change_no_interval(classes, more):
 def test_the_common_metrics_need_no_draws():
     actual, score = scored()
     first, second = (ff.evaluate(actual=actual, score=score, seed=seed).headline() for seed in (0, 1))
-    assert first == second
+    assert all(one.same_as(other) for one, other in zip(first, second, strict=True))
 
 
 @pytest.mark.parametrize("rows", [1900, 2100])  # on both sides of the most clusters that are left out singly

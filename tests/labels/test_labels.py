@@ -224,7 +224,8 @@ def test_probabilities_must_sum_to_one(evaluate):
 def test_a_count_repeats_a_row_and_a_weight_only_tilts_it(evaluate):
     rows = "a|a|b|gone", "a|b|b|gone"
     counted = evaluate(*rows, count=[3, 1, 2, 0])
-    assert counted["accuracy"] == ff.evaluate(actual=list("aaaabb"), predicted=list("aaabbb"))["accuracy"]
+    repeated = ff.evaluate(actual=list("aaaabb"), predicted=list("aaabbb"))
+    assert counted["accuracy"].same_as(repeated["accuracy"])
     light, heavy = (evaluate(*rows, weight=[1.5 * by, 0.5 * by, by, 0.0]) for by in (1, 1024))
     assert cells(light) == {("a", "a"): 1.5, ("a", "b"): 0.5, ("b", "b"): 1}
     assert light.labels == counted.labels == ["a", "b"]

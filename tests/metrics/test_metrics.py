@@ -123,7 +123,7 @@ def test_prevalence_follows_bayes_and_leaves_the_rates_alone():
     assert rare["ppv"].value == pytest.approx(0.02 * RECALL / flagged)
     assert rare["accuracy"].value == pytest.approx(0.02 * RECALL + 0.98 * SPECIFICITY)
     for name in "recall", "specificity", "lr_positive", "tp":
-        assert rare[name] == plain[name]
+        assert rare[name].same_as(plain[name])
     assert rare.verdict.answer == 0
 
 
@@ -215,4 +215,4 @@ def test_results_survive_pickling():
     result = table(cost={"fn": 7, "fp": 2}, prevalence=0.1)
     text = str(result)
     assert str(pickle.loads(pickle.dumps(result))) == text
-    assert pickle.loads(pickle.dumps(result["mcc"])) == result["mcc"]
+    assert pickle.loads(pickle.dumps(result["mcc"])).same_as(result["mcc"])

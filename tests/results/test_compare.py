@@ -137,7 +137,7 @@ def test_the_report_leads_with_the_objective():
     document = json.loads(json.dumps(comparison.to_dict(), allow_nan=False))
     assert len(document["differences"]) == len(comparison.to_frame())
     even = ff.compare(actual=ACTUAL[::2], score={"old": OLD[::2], "new": NEW[::2]})
-    assert comparison.groups[0].difference("f1") == even.difference("f1")
+    assert comparison.groups[0].difference("f1").same_as(even.difference("f1"))
 
 
 @pytest.fixture
@@ -153,9 +153,8 @@ def files(tmp_path):
 
 @pytest.mark.parametrize("change", [lambda frame: frame, lambda frame: frame.drop("actual")])
 def test_files_are_matched_by_id(files, change):
-    assert ff.compare(files(change), id="id").difference("roc_auc") == ff.compare(**SCORES).difference(
-        "roc_auc"
-    )
+    matched = ff.compare(files(change), id="id").difference("roc_auc")
+    assert matched.same_as(ff.compare(**SCORES).difference("roc_auc"))
 
 
 def test_the_report_lists_the_rows_that_changed(files):

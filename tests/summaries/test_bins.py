@@ -182,7 +182,7 @@ def test_a_comparison_keeps_its_paired_answers_but_not_its_paired_scores():
     rows = ROWS.with_columns(pl.col("rival").round(1).cast(pl.Float32))
     options = dict(actual="sick", score=["risk", "rival"], threshold=0.7)
     binned, exact = (ff.compare(rows, **options, max_scores=most) for most in (20_000, None))
-    assert binned.difference("recall") == exact.difference("recall")
+    assert binned.difference("recall").same_as(exact.difference("recall"))
     assert binned.changes() == exact.changes()
     assert (binned.objective, exact.objective) == ("accuracy", "roc_auc")
     area = binned.difference("roc_auc")

@@ -46,7 +46,7 @@ def words(*, actual=TRUTH, predicted=GUESSES, by=None):
 
 def test_its_units_are_clusters():
     flat = ff.evaluate(actual=np.concatenate(TRUTH), predicted=np.concatenate(GUESSES), cluster=SENTENCES)
-    assert words()["accuracy"] == flat["accuracy"]
+    assert words()["accuracy"].same_as(flat["accuracy"])
     assert "With only 16 sentences, the intervals are rough." in words().notes
 
 

@@ -18,7 +18,7 @@ CLASSES = 19
 
 
 def our_iou(**masks):
-    return ff.masks(**masks, ignore=IGNORED).metric("jaccard", average="macro").value
+    return ff.masks(**masks, ignore=IGNORED)["miou"].value
 
 
 def by_bincount(actual, predicted):

@@ -11,6 +11,7 @@ import numpy as np
 from fourfold.arrays import Array, Ints, Mask
 from fourfold.containers import is_a
 from fourfold.errors import InputError
+from fourfold.inputs.advice import ShapeError
 from fourfold.inputs.class_records import ClassRecords
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.list_items import Item, holds_lists, items_asked, names_to_choose_from
@@ -49,6 +50,7 @@ class Rows:
     first_number: int = 0  # what messages call the first row
     all_columns: Frame = ([], [].__getitem__)  # of the frame that they came from
     scores_by_unit: bool = False  # whether scores have a row for each `UNIT`, and so are not aligned
+    own: set[Role] = field(default_factory=set)  # the numbers that are copies already, and so may be kept
 
     def __len__(self) -> int:
         return len(self.labels[ACTUAL])
@@ -98,9 +100,12 @@ def from_columns(given: Mapping[Role, Any], columns: dict[Role, str]) -> Rows:
             return column.values
         try:
             return as_numbers(column, name) if role.holds_numbers else as_labels(column, name, role)
-        except InputError:
+        except InputError as error:
             if role in columns and isinstance(shape := shape_of_column(column), list):
                 raise holds_lists(role, columns[role], shape) from None
+            if isinstance(error, ShapeError) and (role.holds_classes or role.holds_scores):
+                arrays = {each: own.values if isinstance(own, Block) else own for each, own in given.items()}
+                raise error.advised(arrays) from None
             raise
 
     converted = dict(zip(given, map_large(convert, list(given), given[ACTUAL]), strict=True))
@@ -113,6 +118,8 @@ def from_columns(given: Mapping[Role, Any], columns: dict[Role, str]) -> Rows:
             rows.numbers[role] = column
             if given[role].bfloat16 if isinstance(given[role], Block) else is_bfloat16(given[role]):
                 rows.bfloat16.add(role)
+            if isinstance(given[role], Block) and given[role].is_own:
+                rows.own.add(role)
     return rows
 
 

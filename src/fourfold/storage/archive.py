@@ -191,7 +191,7 @@ def _summary(document: dict[str, Any], archive: zipfile.ZipFile, conversion: Con
             units = len(columns[UNIT].values)
             summary.unit_scores[role] = array(f"unit_scores/{role.name}", "iuf", width, units)
         else:
-            summary.scores[role] = array(f"scores/{role.name}", "iuf", width, size)
+            summary.scores = {**summary.scores, role: array(f"scores/{role.name}", "iuf", width, size)}
     if (bins := document["bins"]) is not None:
         _require(LEVELS[-1] <= bins["bits"] <= LEVELS[0])
         summary.bins = Bins(int(bins["bits"]), float(decoded(bins["threshold"])), conversion)

@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fourfold.arrays import Floats
+from fourfold.arrays import Array, Floats
 from fourfold.errors import InputError
 from fourfold.inputs import amounts
 from fourfold.inputs.precision import stack_scores
 from fourfold.inputs.request import Request
-from fourfold.inputs.roles import COUNT, UNIT, WEIGHT, Role, by_model
+from fourfold.inputs.roles import COUNT, SCORE, UNIT, WEIGHT, Role, by_model
 from fourfold.inputs.rows import Rows, title
 from fourfold.inputs.source import OpenRows
 from fourfold.options import Options
 from fourfold.summaries.bins import Bins
+from fourfold.summaries.deferred import ScoreTables
 from fourfold.summaries.merging import SummaryMerger, TooManyScoresError
 from fourfold.summaries.summary import Summary
 
@@ -66,13 +67,22 @@ def entry_for_each_row(rows: Rows, request: Request) -> Summary:
     summary = Summary.of_columns(
         rows.labels, None if count is None else count.astype(np.int64), total, squares
     )
-    blocks = summary.unit_scores if rows.scores_by_unit else summary.scores
-    for role, columns in by_model(rows.numbers).items():
-        blocks[role] = stack_scores([rows.numbers[column] for column in columns])
+    models = by_model(rows.numbers)
+    if rows.scores_by_unit:
+        summary.unit_scores = _stacked(rows, models)
+    else:
+        is_lone = models == {SCORE: [SCORE]}
+        tables = ScoreTables.of(rows.numbers[SCORE], SCORE in rows.own) if is_lone else None
+        summary.scores = tables or _stacked(rows, models)
+    for role, columns in models.items():
         summary.score_classes[role] = request.score_classes(role, rows.columns)
         if rows.bfloat16.issuperset(columns):
             summary.bfloat16 |= {role}
     return summary
+
+
+def _stacked(rows: Rows, models: dict[Role, list[Role]]) -> dict[Role, Array]:
+    return {role: stack_scores([rows.numbers[each] for each in columns]) for role, columns in models.items()}
 
 
 def _add(piece: Summary, merger: SummaryMerger, rows: OpenRows) -> None:

@@ -42,7 +42,10 @@ def explanation_blocks(explanation: Explanation) -> list[Block]:
     metric, estimate = explanation.metric, explanation.estimate
     heading = f"{metric.title} [{metric.name}]" if estimate is None else _heading(estimate)
     working = explanation.working
-    steps = list(_worked(explanation, working, estimate) if working and estimate else _formulas(explanation))
+    if working and estimate is not None:
+        steps = list(_worked(explanation, working, estimate))
+    else:
+        steps = list(_formulas(explanation))
     return [
         Paragraph(heading, "bold"),
         *([Paragraph(metric.meaning)] if metric.meaning else ()),
@@ -78,8 +81,8 @@ def explanation_record(explanation: Explanation) -> dict[str, Any]:
     estimate, working = explanation.estimate, explanation.working
     return {
         "name": explanation.metric.name,
-        "label": estimate and estimate.label,
-        "average": estimate and estimate.average,
+        "label": None if estimate is None else estimate.label,
+        "average": None if estimate is None else estimate.average,
         "formula": (working and working.formula) or explanation.metric.formula,
         "arithmetic": working and _arithmetic(working),
         "chance": explanation.chance,

@@ -7,7 +7,8 @@ from typing import Any
 from fourfold.analysis.gaps import Gap
 from fourfold.analysis.groups import GroupValues
 from fourfold.labels.grouping import single_name
-from fourfold.metrics.catalogue import find_metric
+from fourfold.metrics.catalogue import find_with_average
+from fourfold.metrics.requests import parse_request
 from fourfold.results.groups import Groups
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
 from fourfold.views.numbers import bracketed, format_figures, level_text, p_phrase, percent, visible
@@ -26,7 +27,8 @@ RATE_TITLES = {
 def rate_title(text: str, titles: Mapping[str, str] = {}) -> str:
     """`titles` are a task's own."""
     name, _, detail = text.removesuffix("]").partition("[")
-    usual = ", ".join(filter(None, [find_metric(name).title.partition(" (")[0], detail]))
+    metric, average = find_with_average(name)
+    usual = ", ".join(filter(None, [metric.title.partition(" (")[0], average, detail]))
     return titles.get(text) or RATE_TITLES.get(text) or usual
 
 
@@ -81,10 +83,11 @@ def group_findings(groups: Groups[Any], titles: Mapping[str, str] = {}) -> list[
 
 
 def _gap_text(gap: Gap, level: float, titles: Mapping[str, str]) -> str:
-    metric, name = find_metric(gap.metric.partition("[")[0]), rate_title(gap.metric, titles)
-    name = (
-        name[0].lower() + name[1:] if name[1].islower() and "'" not in name else name
-    )  # not ROC AUC, nor Cohen's
+    metric, name = parse_request(gap.metric)[0], rate_title(gap.metric, titles)
+    if (
+        name[1].islower() and "'" not in name and not name.startswith(("IoU", "Dice"))
+    ):  # nor ROC AUC, nor Cohen's
+        name = name[0].lower() + name[1:]
     value, interval = format_figures(metric, gap.value, gap.low, gap.high)
     detail = (
         f"{level_text(level)} {interval}, {p_phrase(gap.p_value)}"

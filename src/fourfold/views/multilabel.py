@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from fourfold.results.estimate import Estimate
+from fourfold.results.estimate import Estimate, distinct
 from fourfold.results.multilabel import Multilabel
 from fourfold.views.blocks import Block, Paragraph, Table
 from fourfold.views.evaluation import closing_blocks, heading
@@ -40,7 +40,7 @@ def multilabel_blocks(result: Multilabel, view: View) -> list[Block]:
     if view.everything:
         blocks += [_other_averages(result, hows) for hows in (result.averages[:2], result.averages[2:])]
     estimates = [result["exact_match"], result["hamming_loss"]] if result.has_answers else []
-    estimates += [estimate for estimate in view.extra if estimate not in estimates]
+    estimates = distinct([*estimates, *view.extra])
     if estimates:
         blocks.append(_estimates_table(result, estimates))
     return blocks + pair_blocks(result, view) + closing_blocks(result, estimates, view)

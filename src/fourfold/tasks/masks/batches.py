@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.containers import is_a
+from fourfold.containers import is_a, is_tensor
 from fourfold.errors import InputError
 from fourfold.tasks.masks.files import EXTENSIONS, load_array, load_mask, pixels_of
 from fourfold.tasks.units.names import (
@@ -118,12 +118,8 @@ def as_array(masks: Any, subject: str) -> Any:
     return _array(masks[0], subject)[None] if len(masks) == 1 else np.stack(masks)
 
 
-def is_tensor(value: Any) -> bool:
-    return hasattr(value, "detach") and hasattr(value, "cpu")
-
-
 def is_on_device(value: Any) -> bool:
-    return is_tensor(value) and value.device.type != "cpu"
+    return is_tensor(value) and not str(value.device).startswith("cpu")
 
 
 def _array(mask: Any, subject: str) -> Any:

@@ -32,6 +32,7 @@ simulate: $(VENV)/.has-sklearn
 	$(BIN)/python benchmarks/score_coverage.py
 	$(BIN)/python benchmarks/error_rates.py
 	$(BIN)/python benchmarks/multilabel_coverage.py
+	$(BIN)/python benchmarks/task_coverage.py
 	$(BIN)/python benchmarks/validation_coverage.py
 
 docs: $(VENV)/.has-core

@@ -98,7 +98,7 @@ def test_missing_lists_are_saved(tmp_path):
     )
     with pytest.raises(ff.InputError, match="no list in 1 row"):
         ff.load(tmp_path / "r.fourfold", missing=None)
-    with pytest.raises(ff.InputError, match="do not apply"):
+    with pytest.raises(ff.InputError, match="does not take"):
         ff.load(tmp_path / "r.fourfold", positive="a")
 
 

@@ -60,7 +60,7 @@ class LabelSetPairing(Pairing):
     @cached_property
     def _scores_in_any_order(self) -> Design:
         first, second = (model.observed_scores.design for model in self.models)
-        blocks = first.entries.scores | second.entries.scores
+        blocks = {**first.entries.scores, **second.entries.scores}
         return of_scores.in_any_order(first.of(replace(first.entries, scores=blocks)), list(blocks))
 
     @cached_property

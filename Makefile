@@ -38,8 +38,10 @@ simulate: $(VENV)/.has-sklearn
 docs: $(VENV)/.has-core
 	$(BIN)/python docs/metric_reference.py > docs/metrics.md
 
-examples: $(VENV)/.has-test
+examples: $(VENV)/.has-test-all
 	$(BIN)/python examples/make_examples.py
+	$(BIN)/python examples/make_cells.py
+	$(BIN)/python examples/tag_entities.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

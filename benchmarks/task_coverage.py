@@ -1,4 +1,4 @@
-"""Coverage and width of the intervals for masks, spans and boxes, whose units differ in size and difficulty."""
+"""Coverage and width of the intervals for masks, spans and boxes, on units of unequal difficulty."""
 
 import numpy as np
 import scenes
@@ -12,7 +12,7 @@ OF_MATCHES = ("f1[micro]", "f1[macro]", "precision[micro]", "recall[micro]")
 
 
 def masks(classes, presence):
-    """Each class is in only some images, as an object of any size. Some images are hard, and lose it whole."""
+    """Each class is in only some images, as an object of any size. A hard image may lose it whole."""
     rng = np.random.default_rng(0)
     actual, predicted = np.zeros((2, POPULATION, 1, 1200), np.uint8)
     for truth, answer, hardness in zip(

@@ -183,6 +183,12 @@ def test_lists_iterators_and_mappings():
     assert matrix_of(scenes.as_coco(ACTUAL, PREDICTED, 3)[0], dict(enumerate(PREDICTED))) == EXPECTED
 
 
+def test_groups_are_values_or_the_names_of_fields():
+    actual = [each | {"site": site} for each, site in zip(ACTUAL, "xy", strict=False)]
+    for by in ["x", "y"], ["site"], "site":
+        assert list(ff.boxes(actual=actual, predicted=PREDICTED[:2], by=by).groups) == ["x", "y"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_coco_files(encoding, tmp_path):
     data_set, results = scenes.as_coco(ACTUAL, PREDICTED, 3)
@@ -329,6 +335,11 @@ def changed(**changes):
         ({"actual": DATA_SET | {"images": []}}, "not among its images"),
         ({"actual": [{"boxes": []}], "predicted": [{"boxes": []}]}, "neither side has any boxes"),
         ({"actual": [], "predicted": []}, "no images"),
+        ({"actual": [{"boxes": each["boxes"]} for each in ACTUAL]}, "Only one side's boxes"),
+        (
+            {"actual": [{"boxes": [], "image_id": 1}], "predicted": [{"boxes": [], "image_id": 2}]},
+            "different orders",
+        ),
         ({"iou": 50}, "at most 1"),
         ({"threshold": "f1"}, "must be a number"),
     ],

@@ -108,6 +108,11 @@ def test_an_ignored_value_that_is_predicted_is_wrong_but_no_class_to_average():
     assert result["accuracy"].value == pytest.approx(2 / 3)
 
 
+def test_of_0_and_255_the_positive_class_is_255():
+    scaled, plain = (ff.masks(actual=top * BINARY[0], predicted=top * BINARY[1]) for top in (255, 1))
+    assert (scaled.positive, scaled["dice"], scaled["dice"].low) == (255, plain["dice"], plain["dice"].low)
+
+
 def test_a_model_may_miss_every_class():
     assert ff.masks(actual=[[[0, 1]]], predicted=[[[2, 3]]])["accuracy"].value == 0
 

@@ -349,6 +349,7 @@ def test_a_row_for_each_token_is_not_taken_for_sentences(extension, tmp_path):
         ({"actual": [], "predicted": []}, "nothing to evaluate"),
         ({"actual": [["B-per"], ["B-PER", "O"]]}, 'case="merge"'),
         ({"predicted": None, "score": np.zeros((2, 2, 3)), "labels": ["O", "B-PER"]}, "3 tags"),
+        ({"ignore": "O"}, "hide every spurious"),
         ({"match": "partial"}, "'exact', 'overlap' or 'token'"),
         ({"predicted": None}, "need"),
     ],

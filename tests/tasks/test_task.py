@@ -252,6 +252,8 @@ def test_the_command_gates_saves_and_names_no_folder(folders, tmp_path):
     refused = command(*sides)
     assert refused.returncode == 2
     assert refused.stderr.strip().endswith("--ignore 255")
+    (folders[0].parent / "classes.txt").write_text("road\ncar\nsky\n")
+    sides += ["--labels", f"@{folders[0].parent / 'classes.txt'}"]
     outputs = [tmp_path / f"report.{extension}" for extension in ("fourfold", "html", "json", "md")]
     done = command(
         *sides, "--ignore", 255, "--check", "iou[samples] > 0.99", *(f"-o{each}" for each in outputs)

@@ -53,7 +53,7 @@ class Questions:
             if position is None:
                 raise InputError(
                     f"{metric.name} has a value for each class, and no class is the positive one. Give "
-                    f'`average="macro"`, or `label=` with one of {listing(self.classes.labels, joiner="or")}.'
+                    f'`average="macro"`, or `label=` with one of {listing(self.classes.proper, joiner="or")}.'
                 )
         return Question(metric, options, average, None if position is None else np.array([position]))
 

@@ -1,5 +1,6 @@
 """From a result to the screen and to files."""
 
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -165,8 +166,10 @@ class Display:
         """A word of the command, as a report that others will read may show it."""
         for flag in "", "-o", "".join(word.partition("=")[:2]):
             path = word.removeprefix(flag)
+            if path.startswith("@") and os.path.isfile(os.path.expanduser(path[1:])):  # of --labels
+                return f"{flag}@{file_name(path[1:])}"
             if path and Path(path) in self._paths:
-                return flag + file_name(path)
+                return flag + ("FOLDER" if file_name(path) == "." else file_name(path))
         return word
 
     def _drawing(self, view: View, kind: str | None) -> View:

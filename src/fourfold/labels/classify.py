@@ -199,7 +199,9 @@ def _note_other_answers(columns: Columns, classes: Set[Key]) -> None:
         if not outside:
             continue
         rows = counted(columns.rows(columns.holding(role, outside)), "prediction is", "predictions are")
-        if columns.listed:
+        if columns.is_of_task:
+            note = f"{rows} no class of `labels=`, or an ignored one, so wrong."
+        elif columns.listed:
             note = f"{rows} outside `labels=`, so wrong. An HTML report embeds their text with `show=`."
         else:
             note = f"{rows} neither of the two classes, so wrong: {listing(sorted(outside, key=str))}."

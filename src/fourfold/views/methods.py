@@ -120,7 +120,8 @@ def _answers_sentence(models: Mapping[str, Evaluation]) -> str:
     if counts:
         listed = ", ".join(counts)
         return f"Predictions that were missing or were none of the classes counted as wrong ({listed})."
-    return "Every prediction that was used named one of the classes." if first.has_matrix else ""
+    is_of_rows = first.has_matrix and not isinstance(first, UnitEvaluation)
+    return "Every prediction that was used named one of the classes." if is_of_rows else ""
 
 
 def _sampling_sentences(result: Evaluation) -> list[str]:

@@ -27,6 +27,8 @@ class BoxSet:
     form: Literal["records", "coco", "coco results", "yolo"] = "records"
     class_names: Mapping[Key, Any] = field(default_factory=dict)  # COCO's categories
     file_names: list[str] | None = None  # of COCO's images
+    stated_ids: Callable[[], list[Any]] | None = None  # of images that go by their order
+    has_labels: bool = True
     fields: Callable[[], Frame] | None = None  # what else is known of each image
 
     def __len__(self) -> int:

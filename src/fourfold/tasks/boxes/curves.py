@@ -27,13 +27,18 @@ class BoxPredictions(UnitPredictions):
         """The reason, if there are none."""
         if self.is_collapsed:
             return "The boxes were matched within the classes before merging, so there are no curves."
-        return None if self.has_box_scores else "The predicted boxes have no scores."
+        has_all = len(self._scores) and np.isfinite(self._scores).all()
+        return None if has_all else "The predicted boxes have no scores."
+
+    @property
+    def has_box_scores(self) -> bool:
+        return bool(np.isfinite(self._scores).any())
 
     @cached_property
-    def has_box_scores(self) -> bool:
+    def _scores(self) -> Array:
         """A box that came without one has an infinite score, and so counts at any threshold."""
-        scores = self.all_entries.scores[SCORE][0][self._is_ranked]
-        return bool(len(scores) and np.isfinite(scores).all())
+        scores: Array = self.all_entries.scores[SCORE][0][self._is_ranked]
+        return scores
 
     def curve(
         self,

@@ -56,7 +56,12 @@ def read_boxes(data: Data, options: Options) -> OpenRows:
         predicted = _on_same_images(actual, _of_document(options.predicted, "predicted"))
     if not len(actual.images):
         raise InputError("There is nothing to evaluate: there are no images.")
-    _refuse_two_scales(actual, predicted)
+    if len(actual) and len(predicted):
+        _refuse_two_scales(actual, predicted)
+        if actual.has_labels != predicted.has_labels:
+            raise InputError(
+                "Only one side's boxes have `labels`. For a single class, leave them out of both."
+            )
     rows = _rows(
         actual, predicted, UnitColumns.of_images(data, options, actual.units, actual.fields), options
     )
@@ -123,6 +128,8 @@ def _on_same_images(actual: BoxSet, predicted: BoxSet) -> BoxSet:
                 f"`actual=` has {counted(len(actual.images), *IMAGE)}, but `predicted=` has "
                 f"{len(predicted.images):,}."
             )
+        if actual.stated_ids and predicted.stated_ids and actual.stated_ids() != predicted.stated_ids():
+            raise InputError("The two lists have their `image_id` in different orders. Sort both by it.")
         return predicted
     own, others = actual.images, predicted.images
     if actual.file_names and predicted.file_names:  # two exports may number the same images differently
@@ -136,8 +143,6 @@ def _on_same_images(actual: BoxSet, predicted: BoxSet) -> BoxSet:
 
 def _refuse_two_scales(actual: BoxSet, predicted: BoxSet) -> None:
     """Shares of an image's size would match no box that is in pixels."""
-    if not (len(actual) and len(predicted)):
-        return
     small = [np.mean(np.abs(side.corners[2:, :1000]).max(axis=0) <= 1.5) for side in (actual, predicted)]
     if max(small) == 1 and min(small) < 1 - _MOSTLY and min(len(actual), len(predicted)) > 1:
         shares, pixels = ("actual", "predicted") if small[0] > small[1] else ("predicted", "actual")

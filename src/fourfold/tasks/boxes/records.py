@@ -13,6 +13,7 @@ from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.rows import Frame
 from fourfold.inputs.vectors import as_labels, as_numbers
+from fourfold.spelling import key_of
 from fourfold.tasks.boxes.box_set import BoxSet
 from fourfold.tasks.units.names import IMAGE, UnitNames
 from fourfold.wording import counted, quote
@@ -27,9 +28,12 @@ def of_records(records: Sequence[Any], names: Sequence[Any], option: str) -> Box
     crowds = reader.numbers("iscrowd", missing=0) if option == "actual" else None
     image = np.arange(len(records)).repeat(reader.lengths)
     is_crowd = None if crowds is None else crowds != 0
-    return BoxSet(
-        option, names, image, corners, labels, scores, is_crowd, fields=lambda: _fields(records)
-    ).check()
+    one_class = Coded(["object"], np.zeros(len(image), np.intp))
+    boxes = BoxSet(option, names, image, corners, one_class if labels is None else labels, scores, is_crowd)
+    boxes.has_labels, boxes.fields = labels is not None, lambda: _fields(records)
+    if records and "image_id" in records[0]:
+        boxes.stated_ids = lambda: [key_of(record.get("image_id")) for record in records]
+    return boxes.check()
 
 
 class _Reader:
@@ -60,11 +64,9 @@ class _Reader:
             raise self._refusal(at, "must have `boxes` as rows of four numbers: left, top, right and bottom")
         return np.ascontiguousarray(corners.T, float)
 
-    def labels(self) -> Coded:
+    def labels(self) -> Coded | None:
         values = self._values("labels")
-        if values is None:
-            return Coded(["object"], np.zeros(self.lengths.sum(), np.intp))
-        return as_labels(values, f"`labels` of `{self.option}=`")
+        return None if values is None else as_labels(values, f"`labels` of `{self.option}=`")
 
     def numbers(self, key: str, missing: int | None = None) -> Array | None:
         values = self._values(key, missing)

@@ -48,6 +48,10 @@ class MaskTask(UnitTask):
         # A model that answers with an ignored value is wrong there, but that value is no class to average.
         ignored = {*map(encoding.classes.find, recipe.options.ignore or ())}
         encoding.classes.background |= {position for position in ignored if position is not None}
+        if encoding.classes.labels == [0, 255] and not (
+            encoding.classes.background or recipe.options.positive is not None
+        ):
+            encoding.classes.positive = 1  # a binary mask, as it is saved to be seen
         return encoding
 
     def leading_questions(self, predictions: Predictions) -> list[Question]:

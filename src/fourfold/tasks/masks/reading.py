@@ -92,8 +92,8 @@ class _Counter:
             predicted, classes = values.of_scores(answers, actual)
         try:
             counts = _count(actual.reshape(len(actual), -1), predicted.reshape(len(actual), -1))
-        except TooManyValuesError:
-            raise TooManyValuesError(f"A mask of {place(0)}") from None
+        except TooManyValuesError, OverflowError:
+            raise InputError(f"The values in {place(0)} are too many or too large to be classes.") from None
         self.progress.advance(len(actual))
         answered = counts.predicted if classes is None else np.array(classes)[counts.predicted]
         return counts._replace(image=counts.image + batch.first, predicted=answered)

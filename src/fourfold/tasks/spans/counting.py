@@ -22,7 +22,7 @@ from fourfold.tasks.spans.entities import (
     match_entities,
 )
 from fourfold.tasks.spans.sequences import Sequences
-from fourfold.tasks.spans.tags import Tag, TagColumn, listed_types
+from fourfold.tasks.spans.tags import OUTSIDE, Tag, TagColumn, listed_types
 from fourfold.tasks.units.columns import UnitColumns
 from fourfold.tasks.units.naming import NOTHING, Naming
 from fourfold.wording import counted
@@ -67,6 +67,11 @@ class _Reader:
         self.answer = "predicted" if options.score is None else "score"
         self.ignored: dict[str, Ints] = {}  # by detail, how many in each sentence
         self._to_ignore = {*map(self.naming.identity, named_values(options.ignore, options))}
+        if OUTSIDE in self._to_ignore:
+            raise InputError(
+                "Ignoring O would hide every spurious entity. It is in no average anyway, so leave it out "
+                "of `ignore=`."
+            )
 
     def of_tags(self, actual: Sequences, predicted: Sequences) -> tuple[Entries, Ints]:
         if len(unequal := np.flatnonzero(actual.lengths != predicted.lengths)):

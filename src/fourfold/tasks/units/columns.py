@@ -86,7 +86,7 @@ class UnitColumns:
     ) -> UnitColumns:
         """`data` is a table of the images. Without one, `fields` may give what their own format says."""
         own = cls(units)
-        asked = asked_of(options, data.data is not None or fields is not None)
+        asked = asked_of(options, data.data is not None or _names_fields(options.by, fields))
         named = {role: str(each) for role, each in asked.items() if is_name(each)}
         if data.data is not None:
             own._add_from_table(data, named, options.id)
@@ -166,3 +166,10 @@ class UnitColumns:
                 )
             found += rows
         return found
+
+
+def _names_fields(by: Any, fields: Callable[[], Frame] | None) -> bool:
+    """A list of words may also be the groups of a few images."""
+    if fields is None or not (isinstance(by, list | tuple) and by and isinstance(by[0], str)):
+        return False
+    return by[0] in fields()[0]

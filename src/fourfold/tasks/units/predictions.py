@@ -10,12 +10,15 @@ import numpy as np
 from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.questions import Questions
 from fourfold.arrays import Array, Ints
+from fourfold.errors import InputError
 from fourfold.inference.estimator import MetricEstimator, Unavailable
 from fourfold.inference.question import Question
 from fourfold.inputs.roles import CELL, PREDICTED, UNIT, Role
 from fourfold.labels.encoding import moved
 from fourfold.metrics.catalogue import Metric
 from fourfold.summaries.summary import Summary
+
+NO_RANKING = "It needs a score for each class and observation, which masks, spans and boxes do not keep."
 
 
 @dataclass(eq=False, kw_only=True)
@@ -58,7 +61,10 @@ class UnitPredictions(Predictions):
     def estimator(self, question: Question) -> MetricEstimator:
         if question.classes is not None and question.classes.tolist() == [self.classes.nothing]:
             return Unavailable(f"The background stands for no {self.classes.noun.one}, so it is no class.")
-        return super().estimator(question)
+        return Unavailable(NO_RANKING) if question.metric.needs_scores else super().estimator(question)
+
+    def scored_classes(self, label: Any) -> list[int]:
+        raise InputError(f"There is no such curve. {NO_RANKING}")
 
     @property
     def invalid_answers(self) -> float:

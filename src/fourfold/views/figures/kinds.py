@@ -6,7 +6,8 @@ from typing import cast
 from fourfold.errors import InputError
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.result import Result
-from fourfold.results.tasks import Boxes
+from fourfold.results.tasks import Boxes, UnitEvaluation
+from fourfold.tasks.units.predictions import NO_RANKING
 from fourfold.wording import listing, quote, suggestion
 
 type Models = dict[str, Evaluation]  # a lone model is named ""
@@ -56,6 +57,8 @@ def _why_not_drawable(result: Result, kind: str) -> str | None:
             if kind not in OF_BOXES:
                 return "needs true negatives, and boxes have none."
             return each.no_curves and f"cannot be drawn. {each.no_curves}"
+        if kind in _OF_SCORES and isinstance(each, UnitEvaluation):
+            return f"cannot be drawn. {NO_RANKING}"
         if kind in _OF_SCORES and not each.has_scores:
             return "needs scores. Give them with `score=`."
         if kind in _OF_SCORES and traits.not_ranked and not (kind == "calibration" and are_confidences):

@@ -184,9 +184,9 @@ def test_lists_iterators_and_mappings():
 
 
 def test_groups_are_values_or_the_names_of_fields():
-    actual = [each | {"site": site} for each, site in zip(ACTUAL, "xy", strict=False)]
+    actual = [each | {"site": site} for each, site in zip(ACTUAL[-2:], "xy", strict=True)]
     for by in ["x", "y"], ["site"], "site":
-        assert list(ff.boxes(actual=actual, predicted=PREDICTED[:2], by=by).groups) == ["x", "y"]
+        assert list(ff.boxes(actual=actual, predicted=PREDICTED[-2:], by=by).groups) == ["x", "y"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -286,6 +286,13 @@ def test_a_bad_yolo_line_is_named(line, tmp_path, monkeypatch):
     (write_yolo(tmp_path / "a", ACTUAL) / "5.txt").write_text(f"0 0.5 0.5 0.1 0.1\n{line}")
     with pytest.raises(ff.InputError, match=r"Line 2 of 'a.5\.txt'"):
         matrix_of("a", write_yolo(tmp_path / "p", PREDICTED))
+
+
+def test_files_may_have_no_actual_box_at_all(tmp_path):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a" / "29.txt").touch()
+    result = ff.boxes(actual=tmp_path / "a", predicted=write_yolo(tmp_path / "p", PREDICTED))
+    assert result["precision[micro]"] == 0
 
 
 def test_a_folder_of_other_files_is_not_a_model_that_finds_nothing(tmp_path):

@@ -300,7 +300,7 @@ def test_a_table_gives_the_images_their_groups_and_patients(tmp_path):
         "ignore": 255,
     }
     files, sites, patients = [f"scan{number}.png" for number in range(6)], list("xxyyyy"), [1, 1, 2, 2, 3, 4]
-    table = pd.DataFrame({"file": files, "site": sites, "patient": patients})[::-1]
+    table = pd.DataFrame({"site": sites, "file": files, "patient": patients})[::-1]
     table.to_csv(tmp_path / "scans.csv", index=False)
     expected = ff.masks(**sides, by=sites, cluster=patients).to_frame()
     for data in table, tmp_path / "scans.csv":

@@ -46,7 +46,7 @@ def masks(
     Groups:
         by: Each image's group, in order or by its name; or a column of `data`.
         cluster: The same for the patient or the video, if one has several images.
-        data: A file or a frame with a row for each image. Its first column, or `id`, has their names.
+        data: A file or a frame with a row for each image. `id`, or else its first other column, names them.
 
     The other options are those of `evaluate`.
 
@@ -133,7 +133,7 @@ def boxes(
     Groups:
         by: Each image's group, in order or by its name; or a column of `data`, or a field of the images.
         cluster: The same for the camera or the video, if one has several images.
-        data: A file or a frame with a row for each image. Its first column, or `id`, has their names.
+        data: A file or a frame with a row for each image. `id`, or else its first other column, names them.
 
     The other options are those of `evaluate`.
 

@@ -127,9 +127,10 @@ def _apply_rules(
         renamed |= rules.merge_letter_case(columns, options.case, listed)
     if not listed:
         doubts.ask_about_markers(columns, options, named)
-    for role in columns.predictions:
+    # A model may well miss every class of a few images or sentences.
+    for role in () if columns.is_of_task else columns.predictions:
         rules.refuse_other_vocabulary(columns, role, options)
-        if not listed and not columns.is_of_task:  # a model may well miss every class of a few images
+        if not listed:
             doubts.ask_about_unmatched_answers(columns, role, options)
     meaning.refuse_misspelled_meanings(columns, options)
     return renamed

@@ -72,7 +72,7 @@ class Options:
     id: str | None = _column(
         "Matches the rows of separate files.",
         variants={
-            task: {"help": "The images' names, if they are not FILE's first column."}
+            task: {"help": "The images' names in FILE. By default, its first other column."}
             for task in ("masks", "boxes")
         },
     )

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from fourfold.errors import InputError
-from fourfold.inputs.names import usual_columns
+from fourfold.inputs.names import plain_name, usual_columns
 from fourfold.inputs.progress import Progress
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import ACTUAL, PREDICTED, SCORE, Role
@@ -132,7 +132,8 @@ def _usual_name(data: Data, index: int, role: Role, is_alone: bool = False) -> s
     names = column_names(data, index)
     if usual_columns(names, role) or (role != ACTUAL and not is_alone):
         return None
-    return next(iter([name for name in TAG_COLUMNS if name in names] or usual_columns(names, ACTUAL)), None)
+    of_tags = [name for usual in TAG_COLUMNS for name in names if plain_name(name) == plain_name(usual)]
+    return next(iter(of_tags or usual_columns(names, ACTUAL)), None)
 
 
 def _conll(data: Data, index: int) -> Conll | None:

@@ -11,7 +11,7 @@ from fourfold.arrays import Array, Ints
 from fourfold.containers import is_a
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
-from fourfold.inputs.names import Asked, choose_columns
+from fourfold.inputs.names import Asked, choose_columns, plain_name
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import ACTUAL, ID, UNIT, Role
 from fourfold.inputs.rows import Frame, Rows, as_frame, is_name, title
@@ -136,7 +136,12 @@ class UnitColumns:
                 "The first argument is one table of the images, whose columns `by=` and `cluster=` name. "
                 "The images themselves go in `actual=` and `predicted=`."
             )
-        asked = {ID: id or column_names(data)[0]} | named if self.units.are_given else named
+        asked = named
+        if self.units.are_given:
+            others = (
+                name for name in column_names(data) if plain_name(name) not in map(plain_name, named.values())
+            )
+            asked = {ID: id or next(filter(None, others), "name")} | named
         self.table = UnitTable.of(data, asked)
         cells, self.names = self.table.choose(asked)
         if ID not in cells:

@@ -83,7 +83,8 @@ def spans():
     from seqeval.metrics import classification_report
 
     def theirs(actual, predicted):
-        report = classification_report(actual, predicted, output_dict=True, zero_division=0)
+        with warnings.catch_warnings(action="ignore"):  # of NumPy, on how seqeval calls it
+            report = classification_report(actual, predicted, output_dict=True, zero_division=0)
         return [report[name][rate] for rate in ("precision", "recall", "f1-score") for name in scenes.TYPES]
 
     def ours(**sides):

@@ -70,7 +70,7 @@ def test_signatures_have_the_declared_defaults(entrance):
     assert parameters.keys() - defaults.keys() <= {"data", "matrix", "text", "rows", "tp", "fp", "fn", "tn"}
 
 
-@pytest.mark.parametrize("name", ["evaluate", "compare", "multilabel"])
+@pytest.mark.parametrize("name", ["evaluate", "compare", "multilabel", "masks", "spans", "boxes"])
 def test_a_command_has_a_flag_for_each_option_of_its_entrance(name):
     flags = {flag for parameter in get_command(app).commands[name].params for flag in parameter.opts}
     wanted = inspect.signature(getattr(ff, name)).parameters.keys() - {"data"}

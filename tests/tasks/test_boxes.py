@@ -221,6 +221,13 @@ def test_two_coco_exports_may_number_images_and_classes_differently():
     assert matrix_of(data_set, other) == EXPECTED
 
 
+def test_a_list_of_cocos_own_names_only_sets_their_order():
+    data_set, results = scenes.as_coco(ACTUAL, PREDICTED, 3)
+    order = [2, 1, 0, 3]
+    assert matrix_of(data_set, results, labels=NAMES[::-1]) == np.array(EXPECTED)[order][:, order].tolist()
+    assert ff.boxes(actual=data_set, predicted=results, labels=list("abc")).labels[:3] == list("abc")
+
+
 def test_a_model_that_finds_nothing():
     data_set, _ = scenes.as_coco(ACTUAL, PREDICTED, 3)
     result = ff.boxes(actual=data_set, predicted=[])

@@ -265,6 +265,8 @@ def test_each_side_may_have_its_own_file_or_column(tmp_path):
     (tmp_path / "both.conll").write_text(conll([PREDICTED, ACTUAL]))
     pl.DataFrame({"ner_tags": PREDICTED}).write_ndjson(tmp_path / "output.jsonl")
     assert cells(actual=tmp_path / "gold.conll", predicted=tmp_path / "output.jsonl") == EXPECTED
+    (tmp_path / "greek.conll").write_text(conll([PREDICTED], token="λόγος"), "iso8859-7")
+    assert cells(actual=ACTUAL, predicted=tmp_path / "greek.conll", encoding="iso8859-7") == EXPECTED
     assert cells(tmp_path / "both.conll", actual=3, predicted="2") == EXPECTED
     assert sum(
         cells([tmp_path / "both.conll", tmp_path / "both.conll"], actual=3, predicted=2).values()

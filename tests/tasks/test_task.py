@@ -16,7 +16,7 @@ from PIL import Image
 
 import fourfold as ff
 from fourfold.inputs.progress import watcher
-from fourfold.options import OF_INTERVALS
+from fourfold.options import OF_INTERVALS, Options
 from fourfold.tasks import TASKS
 from fourfold.views.figures import kinds_of
 
@@ -66,6 +66,8 @@ def numbers_of(result):
 def test_a_task_takes_the_options_of_its_entrance(name):
     parameters = inspect.signature(getattr(ff, name)).parameters.keys() - {"data"}
     assert TASKS[name].takes == parameters | {"task", *OF_INTERVALS}
+    defaults = inspect.signature(getattr(ff, name)).parameters
+    assert all(defaults[each].default == getattr(Options(task=name), each) for each in parameters)
 
 
 @each_design

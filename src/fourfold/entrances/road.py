@@ -24,6 +24,8 @@ type Opener = Callable[[Options], OpenRows]
 
 def evaluate_data(data: Any, options: Options) -> Any:
     """For one model, on any task."""
+    if data is None and options.task == "spans":  # whose two sides may be files
+        return evaluate_opened(Data(None), options)
     with Data(data, options.sheet, options.encoding) as opened:
         return evaluate_opened(opened, options)
 

@@ -87,9 +87,7 @@ class Options:
         },
     )
 
-    task: str | None = _option(
-        CLASSES, "What is evaluated, if not rows that have one class each: multilabel.", metavar="NAME"
-    )
+    task: str | None = _option(CLASSES, "multilabel, if rows have several labels each.", metavar="NAME")
     labels: list[Any] | dict[Any, Any] | None = _option(
         CLASSES,
         "The classes in order, or codes with names: 0=cat,1=dog. Or a file: @classes.txt. It drops no row.",
@@ -141,6 +139,11 @@ class Options:
         metavar="A=B|find",
         title="Answers stand for",
         hint="As in Y=yes,N=no. For free text: find.",
+        variants={
+            "masks": {"help": "What the model's numbers stand for: 1=255.", "metavar": "A=B"},
+            "spans": {"help": "What the model's types or tags stand for: PERSON=PER.", "metavar": "A=B"},
+            "boxes": {"help": "What the model's classes stand for: 0=1,1=2.", "metavar": "A=B"},
+        },
     )
     abstain: list[Any] | None = _option(
         MEANING,
@@ -174,6 +177,10 @@ class Options:
         check=checks.logits,
         from_text=lambda option, typed: typed in (True, "True"),
         title="Scores are",
+        variants={
+            "multilabel": {"help": "Turn each score into a probability by the sigmoid."},
+            "masks": {"help": "Whether a single score for each pixel is a logit."},
+        },
     )
     missing: str | None = _option(
         MEANING,

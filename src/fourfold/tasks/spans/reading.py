@@ -52,7 +52,7 @@ def _side(given: Any, role: Role, options: Options) -> Sequences:
     """In memory, or in a file of its own."""
     if not is_path(given):
         return _sequences(given, role, {}, options)
-    with Data(given) as data, _naming(given):
+    with Data(given, options.sheet, options.encoding) as data, _naming(given):
         if len(data.files.sources if data.files else ()) != 1:
             raise InputError(f"`{role.option}=` must name one file.")
         if (conll := _conll(data, 0)) is not None:

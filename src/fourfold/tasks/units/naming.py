@@ -37,7 +37,11 @@ class Naming:
         if is_answer:
             value = self._answers.get(key_of(value), value)
         key = key_of(value)
-        return self._names.get(key, (names or {}).get(key, value))
+        own = (names or {}).get(key, value)
+        # A list in `labels=` counts from 0, but where it has a file's own names, it only sets their order.
+        if key in (names or {}) and self.identity(own) in (self._known or ()):
+            return own
+        return self._names.get(key, own)
 
     def translates(self, answer: Any) -> bool:
         return key_of(answer) in self._answers

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -19,6 +20,10 @@ from fourfold.tasks.units.names import IMAGE, UnitNames
 from fourfold.wording import counted, quote
 
 _EXPECTED = "a dictionary of `boxes`, `labels` and perhaps `scores`"
+_OTHER_NAMES = {
+    "labels": ("label", "classes", "class_labels", "class_id", "class_ids", "cls", "category", "category_id"),
+    "scores": ("score", "conf", "confidence", "confidences"),
+}
 
 
 def of_records(records: Sequence[Any], names: Sequence[Any], option: str) -> BoxSet:
@@ -73,43 +78,30 @@ class _Reader:
         return None if values is None else as_numbers(values, f"`{key}` of `{self.option}=`")
 
     def _values(self, key: str, missing: int | None = None) -> Any:
-        """One for each box, or None if no image has them."""
-        lists = [self.records[at].get(key) for at in self.filled]
+        """One for each box, or None if no image has them. `missing` stands in where only some have."""
+        lists, lengths = [self.records[at].get(key) for at in self.filled], self.lengths[self.filled].tolist()
         if all(each is None for each in lists):
-            if (
-                lists
-                and key != "iscrowd"
-                and any(near in self.records[self.filled[0]] for near in _NEAR[key])
-            ):
-                raise self._refusal(self.filled[0], f"must be {_EXPECTED}, by just these names")
+            self._refuse_other_name(key)
             return None
-        lengths = self.lengths[self.filled].tolist()
         if missing is not None:
-            lists = [
-                [missing] * length if each is None else each
-                for each, length in zip(lists, lengths, strict=True)
-            ]
-        try:
+            lists = [[missing] * n if each is None else each for each, n in zip(lists, lengths, strict=True)]
+        with suppress(TypeError):
             if [*map(len, lists)] == lengths and str not in map(type, lists):
                 return _joined(lists)
-        except TypeError:
-            pass
-        at, own = next(
-            (at, own)
-            for at, own in zip(self.filled, lists, strict=True)
-            if not _is_list(own) or len(own) != self.lengths[at]
-        )
-        found = f"{len(own):,}" if _is_list(own) else "no list of"
-        raise self._refusal(at, f"has {counted(self.lengths[at], 'box', 'boxes')}, but {found} `{key}`")
+        for image, own, length in zip(self.filled, lists, lengths, strict=True):
+            if not _is_list(own) or len(own) != length:
+                found = f"{len(own):,}" if _is_list(own) else "no list of"
+                raise self._refusal(image, f"has {counted(length, 'box', 'boxes')}, but {found} `{key}`")
+        raise InputError(f"In `{self.option}=`, the `{key}` are of kinds that cannot be joined.")
+
+    def _refuse_other_name(self, key: str) -> None:
+        """Or else the boxes would be taken to have no classes, or no scores."""
+        for image in self.filled[:1]:
+            if any(name in self.records[image] for name in _OTHER_NAMES.get(key, ())):
+                raise self._refusal(image, f"must be {_EXPECTED}, by just these names")
 
     def _refusal(self, image: int, problem: str) -> InputError:
         return InputError(f"In `{self.option}=`, {self.units.place(image)} {problem}.")
-
-
-_NEAR = {
-    "labels": ("label", "classes", "class_labels", "class_id", "class_ids", "cls", "category", "category_id"),
-    "scores": ("score", "conf", "confidence", "confidences"),
-}
 
 
 def _is_list(value: Any) -> bool:

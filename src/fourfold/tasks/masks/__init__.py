@@ -45,13 +45,12 @@ class MaskTask(UnitTask):
     def encode(self, recipe: Recipe, summary: Summary, rows: OpenRows | None) -> Encoding:
         _refuse_two_scales(summary, recipe.options)
         encoding = super().encode(recipe, summary, rows)
+        classes, options = encoding.classes, recipe.options
         # A model that answers with an ignored value is wrong there, but that value is no class to average.
-        ignored = {*map(encoding.classes.find, recipe.options.ignore or ())}
-        encoding.classes.background |= {position for position in ignored if position is not None}
-        if encoding.classes.labels == [0, 255] and not (
-            encoding.classes.background or recipe.options.positive is not None
-        ):
-            encoding.classes.positive = 1  # a binary mask, as it is saved to be seen
+        ignored = map(classes.find, options.ignore or ())
+        classes.background |= {position for position in ignored if position is not None}
+        if classes.labels == [0, 255] and options.positive is None and 1 not in classes.background:
+            classes.positive = 1  # a binary mask, as it is saved to be seen
         return encoding
 
     def leading_questions(self, predictions: Predictions) -> list[Question]:

@@ -19,6 +19,7 @@ from fourfold.wording import quote
 
 OUTSIDE = "O"
 UNTYPED = "entity"  # the type of a bare B or I
+_PADDING = -100
 _TAG = re.compile(r"([BIESLUM])(?:[-_](.+))?", re.IGNORECASE | re.DOTALL)
 _OPENING, _CLOSING = ("B", "S", "U"), ("E", "L", "S", "U")
 
@@ -58,17 +59,13 @@ class TagColumn:
         self, tags: Coded, option: str, options: Options, naming: Naming, place: Callable[[int], str]
     ) -> None:
         """`place` says where a token is."""
-        tags, by_token, is_answer = tags.used(), options.match == "token", option != "actual"
-        parsed = []
-        for code, value in enumerate(tags.values):
-            tag = Tag.of(naming.meaning(value, is_answer), by_token)
-            if tag.prefix is None and (tag.type is None or not by_token or _is_marker(tag.type, option)):
-                raise _not_a_tag(value, f"`{option}=`", place(int((tags.codes == code).argmax())), options)
-            if is_answer and tag.type is not None and not naming.translates(value):
-                tag = tag._replace(
-                    type=naming.meaning(tag.type, True) if naming.translates(tag.type) else tag.type
-                )
-            parsed.append(tag._replace(type=None) if tag.type == OUTSIDE and not by_token else tag)
+        tags, by_token = tags.used(), options.match == "token"
+        parsed = [_read(value, option != "actual", by_token, naming) for value in tags.values]
+        for code, tag in enumerate(parsed):
+            is_class = by_token and tag.type is not None and (option, tag.type) != ("actual", _PADDING)
+            if tag.prefix is None and not is_class:
+                first = place(int((tags.codes == code).argmax()))
+                raise _not_a_tag(tags.values[code], f"`{option}=`", first, options)
         self._codes, self._naming = tags.codes, naming
         self._labels = naming.codes(tag.type for tag in parsed)
         self._opens = np.array([tag.prefix in _OPENING for tag in parsed], bool)
@@ -93,8 +90,12 @@ class TagColumn:
         return Entities(starts.searchsorted(start, "right") - 1, start, end, self._labels[tags[first]])
 
 
-def _is_marker(value: Any, option: str) -> bool:
-    return option == "actual" and value == -100
+def _read(value: Any, is_answer: bool, by_token: bool, naming: Naming) -> Tag:
+    """`answers=` may translate a whole tag, or else its type."""
+    tag = Tag.of(naming.meaning(value, is_answer), by_token)
+    if is_answer and tag.type is not None and not naming.translates(value) and naming.translates(tag.type):
+        tag = tag._replace(type=naming.meaning(tag.type, is_answer))
+    return tag._replace(type=None) if tag.type == OUTSIDE and not by_token else tag
 
 
 def _not_a_tag(value: Any, title: str, place: str, options: Options) -> InputError:

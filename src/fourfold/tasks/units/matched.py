@@ -61,25 +61,21 @@ class MatchedTask(UnitTask):
         if not is_in_cell.any():
             many = self.noun(recipe.options).many
             raise InputError(f"There is nothing to evaluate: neither side has any {many}.")
-        sides = [{*summary.column(role).used().values} for role in CELL]
-        name = self.background(recipe)
-        _refuse_numbers_against_names(*(side - {None, name} for side in sides))
-        order = in_order((sides[0] | sides[1]) - {None, name})
-        if self.has_nothing(recipe.options) or name in sides[0] | sides[1]:
-            order.append(name)
-        summary = _with_background(summary, order)
+        name, has_nothing = self.background(recipe), self.has_nothing(recipe.options)
+        summary = _with_background(summary, name, has_nothing)
         encoding = self.encode(recipe, summary, rows)
         if (position := encoding.classes.find(name)) is not None:
             encoding.classes.background = frozenset({position})
-            encoding.classes.nothing = position if self.has_nothing(recipe.options) else None
+            encoding.classes.nothing = position if has_nothing else None
         all_entries = self.encoded(recipe.summary, summary, encoding)
-        roles = [role for role in all_entries.codes if role in (*CELL, UNIT, GROUP, CLUSTER)]
-        entries = Summary({role: all_entries.codes[role] for role in roles}, all_entries.rows).take(
-            is_in_cell
-        )
-        if (groups := encoding.groups) is not None:
+        codes = {
+            role: own for role, own in all_entries.codes.items() if role in (*CELL, UNIT, GROUP, CLUSTER)
+        }
+        entries = Summary(codes, all_entries.rows).take(is_in_cell)
+        if (groups := encoding.groups) is not None:  # which were counted with the entries that are in no cell
             groups.rows = np.bincount(entries.codes[GROUP], entries.rows, len(groups.names)).astype(np.int64)
-        return self.analysis_of(recipe, encoding, entries, all_entries, RowCount(*[entries.row_count] * 2))
+        used = entries.row_count
+        return self.analysis_of(recipe, encoding, entries, all_entries, RowCount(used, used))
 
     def count_of(self, detail: str, predictions: Predictions) -> int:
         assert isinstance(predictions, UnitPredictions)
@@ -96,8 +92,13 @@ class MatchedTask(UnitTask):
         return encoding.apply(summary).with_codes({DETAIL: details[summary.codes[DETAIL]]})
 
 
-def _with_background(summary: Summary, order: list[Any]) -> Summary:
-    """The last class takes the place of None. Without a background, only entries in no cell have that."""
+def _with_background(summary: Summary, name: Any, has_nothing: bool) -> Summary:
+    """It comes last, and takes the place of None. If there is none, only entries in no cell have None."""
+    actual, predicted = ({*summary.column(role).used().values} for role in CELL)
+    _refuse_numbers_against_names(actual - {None, name}, predicted - {None, name})
+    order = in_order((actual | predicted) - {None, name})
+    if has_nothing or name in actual | predicted:
+        order.append(name)
     named = {
         role: Vocabulary(
             [order[-1] if each is None else each for each in summary.vocabularies[role].values], order

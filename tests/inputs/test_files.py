@@ -323,11 +323,13 @@ def test_memory_does_not_grow_with_the_square_of_the_columns(tmp_path):
     (tmp_path / "wide.csv").write_text(header + body + header + " \n" + body + "\n")
     peak = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     program = (
-        "import fourfold as ff; assert ff.evaluate('wide.csv').examples(actual=1).shape == (20, 2003); "
-        f"{peak}; assert len(ff.evaluate('wide.csv', score='p_*').labels) == 2000; {peak}"
+        f"import fourfold as ff; result = ff.evaluate('wide.csv'); {peak}; "
+        f"assert result.examples(actual=1).shape == (20, 2003); {peak}; "
+        f"assert len(ff.evaluate('wide.csv', score='p_*').labels) == 2000; {peak}"
     )
-    of_labels, of_scores = map(
+    of_labels, of_examples, of_scores = map(
         int, subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path).split()
     )
     assert of_labels < 250_000  # kB; the square would be over 4 GB
+    assert of_examples < 350_000
     assert of_scores < 1_000_000

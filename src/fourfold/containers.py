@@ -14,6 +14,11 @@ def is_tensor(value: object) -> bool:
     return hasattr(value, "detach") and hasattr(value, "cpu")
 
 
+def is_on_device(value: Any) -> bool:
+    """Whether it is a tensor outside the processor's memory, as on a GPU."""
+    return is_tensor(value) and not str(getattr(value, "device", "cpu")).startswith("cpu")
+
+
 def from_tensor(value: Any) -> Any:
     """A PyTorch tensor as a NumPy array; anything else as it is."""
     if not is_tensor(value):
@@ -24,9 +29,7 @@ def from_tensor(value: Any) -> Any:
 
 def is_copied_to_numpy(value: Any) -> bool:
     """Whether `from_tensor` gives a copy: of a tensor on another device, or of a type that NumPy lacks."""
-    if not is_tensor(value):
-        return False
-    return "bfloat16" in str(value.dtype) or not str(getattr(value, "device", "cpu")).startswith("cpu")
+    return is_on_device(value) or (is_tensor(value) and "bfloat16" in str(value.dtype))
 
 
 def copy_into(target: Any, source: Any) -> None:

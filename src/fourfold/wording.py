@@ -6,6 +6,7 @@ An option is written as in Python, between backticks (`missing="drop"`); the com
 import os
 from collections.abc import Collection, Iterable
 from itertools import islice
+from numbers import Integral
 from typing import NamedTuple
 
 from fourfold.errors import InputError
@@ -60,6 +61,12 @@ def require_choice(option: str, value: object, choices: tuple[str, ...]) -> None
     if value is not None and not (isinstance(value, str) and value in choices):
         choice = listing(choices, len(choices), "or")
         raise InputError(f"`{option}=` must be {choice}, not {quote(value)}.")
+
+
+def require_limit(method: str, n: object) -> None:
+    """Refuse what cannot be the most rows for a method to give."""
+    if n is not None and not (isinstance(n, Integral) and int(n) >= 0):
+        raise InputError(f"`{method}` takes a number from 0 up, or None for all, not {quote(n)}.")
 
 
 def file_name(path: str | os.PathLike[str]) -> str:

@@ -96,13 +96,10 @@ class GroupDifferences(GroupStatistics):
     @property
     def usual_gaps(self) -> list[str]:
         scores = self._predictions.scores
-        has_area = scores is not None and not scores.not_ranked and 2 <= len(self.names) <= MOST_GROUPS_KEPT
-        if (
-            self._headline
-            and self._predictions.decision is not None
-            and 2 <= len(self.names) <= MOST_GROUPS_KEPT
-        ):
+        has_few_groups = 2 <= len(self.names) <= MOST_GROUPS_KEPT
+        if has_few_groups and self._headline and self._predictions.decision is not None:
             return [self._headline[0]]
+        has_area = has_few_groups and scores is not None and not scores.not_ranked
         return [*self._rates(FAIRNESS_RATES), *([self._area] if has_area else [])]
 
     def _rates(self, with_positive: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from fourfold.analysis.answer import Answer
 from fourfold.analysis.decisions import Answering, CrossFitted, Cut, Decision, Given, Validity
 from fourfold.analysis.questions import Questions
 from fourfold.analysis.reasons import SHARE_WITHOUT_ROWS
-from fourfold.analysis.tabulation import has_other, sample_of, with_mistakes
+from fourfold.analysis.tabulation import has_other, sample_of, sample_of_sides, with_mistakes
 from fourfold.arrays import Floats, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inference.binned import BinnedInference
@@ -31,7 +31,7 @@ from fourfold.labels.encoding import moved
 from fourfold.labels.grouping import Grouping
 from fourfold.labels.prevalence import population_shares
 from fourfold.metrics.catalogue import Metric, UndefinedError
-from fourfold.metrics.outcomes import Cells, Outcomes, sum_by
+from fourfold.metrics.outcomes import Outcomes, sum_by
 from fourfold.metrics.per_class import f1
 from fourfold.summaries.summary import Summary
 from fourfold.wording import quote
@@ -345,11 +345,7 @@ class Predictions:
 
     def against_rest(self, position: int) -> Sample:
         """What a formula needs to know of the rows when class 1 is this one and class 0 the rest."""
-        entries, both = self.entries, np.arange(2)
-        side = (entries.codes[ACTUAL] == position).view(np.uint8)
-        weight = np.bincount(side, entries.amount, 2).astype(float)
-        squares = None if entries.squares is None else np.bincount(side, entries.squares, 2).astype(float)
-        sample = Sample(Cells(both, both, weight), squares, 2)
+        sample = sample_of_sides(self.entries, self.entries.codes[ACTUAL] == position)
         if self.shares is not None:
             sample.shares = np.array([1 - self.shares[position], self.shares[position]])
         if self.costs is not None and (len(self.classes.labels) == 2 or position == self.classes.positive):

@@ -5,7 +5,7 @@ A prediction of `len(classes.labels)` is `(other)`. A table has each cell once, 
 
 import numpy as np
 
-from fourfold.arrays import Ints
+from fourfold.arrays import Ints, Mask
 from fourfold.inference.sample import Sample
 from fourfold.inputs.roles import ACTUAL, PREDICTED
 from fourfold.labels.classes import Classes
@@ -52,3 +52,11 @@ def sample_of(table: Summary, classes: Classes, costs: Costs | None, uses_other:
         whole=amount.dtype.kind == "i",
         background=tuple(classes.background),
     )
+
+
+def sample_of_sides(entries: Summary, is_positive: Mask) -> Sample:
+    """What a formula needs to know of the rows, with the positive entries as class 1 and the rest as 0."""
+    side, both = is_positive.view(np.uint8), np.arange(2)
+    weight = np.bincount(side, entries.amount, 2).astype(float)
+    squares = None if entries.squares is None else np.bincount(side, entries.squares, 2).astype(float)
+    return Sample(Cells(both, both, weight), squares, 2)

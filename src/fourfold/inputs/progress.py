@@ -6,6 +6,7 @@ from threading import Lock
 
 from fourfold.wording import Noun
 
+FILE = Noun("file", "files")
 watcher: ContextVar[Callable[[str], None] | None] = ContextVar("watcher", default=None)
 
 

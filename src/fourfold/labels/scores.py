@@ -83,7 +83,7 @@ class ScoreRange:
             if sum_error < 0.9 * SUM_TOLERANCE:  # it was summed in the scores' own precision
                 return cls(low, high, None, has_gaps=False)
             if high > 1 or low < 0 < high:
-                return cls(low, high, _out_of_range(low, high), has_gaps=False, may_be_logits=True)
+                return cls(low, high, out_of_range(low, high), has_gaps=False, may_be_logits=True)
         unscored = own.codes.get(Role("unscored", role.model))
         known = own.scores[role] if unscored is None else own.scores[role][:, unscored == 0]
         is_as_read = role.kind == "score" and not encoding.conversion.converts(role)
@@ -106,7 +106,7 @@ class ScoreRange:
 def why_not_probabilities(block: Array, low: float, high: float) -> str | None:
     """For scores that are shaped (column, row), and run from `low` to `high`."""
     if low < 0 or high > 1:
-        return _out_of_range(low, high)
+        return out_of_range(low, high)
     if len(block) > 1 and block.size:
         sums = block.sum(axis=0, dtype=float)
         worst = sums[np.abs(sums - 1).argmax()]
@@ -115,7 +115,7 @@ def why_not_probabilities(block: Array, low: float, high: float) -> str | None:
     return None
 
 
-def _out_of_range(low: float, high: float) -> str:
+def out_of_range(low: float, high: float) -> str:
     return f"The scores run from {low:.4g} to {high:.4g}, so they are not probabilities."
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -33,7 +32,7 @@ from fourfold.results.result import Result
 from fourfold.results.scalars import scalars_of
 from fourfold.results.traits import Traits
 from fourfold.results.verdict import Verdict, verdict_of
-from fourfold.wording import listing, quote
+from fourfold.wording import listing, quote, require_limit
 
 if TYPE_CHECKING:
     import polars as pl
@@ -301,8 +300,7 @@ class Evaluation(Result):
 
     def confusions(self, n: int | None = 10) -> pl.DataFrame:
         """The n most common errors: `actual`, `predicted`, `count`, and `share` of the actual class."""
-        if n is not None and not (isinstance(n, Integral) and n >= 0):
-            raise InputError(f"`confusions` takes a number from 0 up, or None for all, not {quote(n)}.")
+        require_limit("confusions", n)
         return self._confusions(n)
 
     def examples(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from fourfold.analysis.curves import check_curve_options
@@ -16,7 +15,7 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.tasks.boxes.curves import USUAL_METRICS, BoxPredictions
 from fourfold.tasks.spans import SpanPredictions
 from fourfold.tasks.units.predictions import UnitPredictions
-from fourfold.wording import quote, require_choice
+from fourfold.wording import require_choice, require_limit
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,8 +38,7 @@ class UnitEvaluation(Evaluation):
         """The n images or sentences that went worst, by name or else by number from 0. None gives all."""
         import polars as pl
 
-        if n is not None and not (isinstance(n, Integral) and n >= 0):
-            raise InputError(f"`worst` takes a number from 0 up, or None for all, not {quote(n)}.")
+        require_limit("worst", n)
         columns = self._predictions.worst(n)
         names = label_series(self._predictions.names_of(columns.pop("unit")))
         return pl.DataFrame({self.task.unit: names, **columns})

@@ -66,8 +66,7 @@ def read_boxes(data: Data, options: Options) -> OpenRows:
         actual, predicted, UnitColumns.of_images(data, options, actual.units, actual.fields), options
     )
     rows.notes += notes
-    paths = full_paths(options.actual, options.predicted)
-    paths = (*(paths or ()), *data.files.paths) if data.files else paths
+    paths = full_paths(data, options.actual, options.predicted)
     return OpenRows([rows], Request({}), paths, noun=BOX)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.arrays import Array, Ints
-from fourfold.containers import from_tensor
+from fourfold.containers import from_tensor, is_tensor
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded
 from fourfold.inputs.rows import Frame
@@ -113,7 +113,7 @@ def _joined(lists: list[Any]) -> Any:
     kinds = set(map(type, lists))
     if kinds == {np.ndarray}:
         return np.concatenate(lists)
-    if all(hasattr(kind, "detach") for kind in kinds):
+    if all(map(is_tensor, kinds)):
         return from_tensor(sys.modules["torch"].cat([each.to(lists[0].device) for each in lists]))
     return list(chain.from_iterable(map(from_tensor, lists)))
 

@@ -9,12 +9,11 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.inputs.coded import encode
-from fourfold.inputs.progress import Progress
+from fourfold.inputs.progress import FILE, Progress
 from fourfold.tasks.boxes.box_set import BoxSet
 from fourfold.tasks.units.names import files_by_name
-from fourfold.wording import Noun, quote
+from fourfold.wording import quote
 
-_FILE = Noun("file", "files")
 _CLASSES = "classes"  # the file in which labelling programs list the names
 _LINE = "class, centre x, centre y, width and height"
 
@@ -31,7 +30,7 @@ def class_names(folder: Path) -> dict[int, str]:
 
 
 def of_files(files: dict[str, Path], option: str) -> BoxSet:
-    progress, paths = Progress(_FILE, len(files)), list(files.values())
+    progress, paths = Progress(FILE, len(files)), list(files.values())
     lines: list[list[str]] = []
     lengths = []
     for path in paths:

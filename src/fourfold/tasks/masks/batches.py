@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.containers import is_a, is_tensor
+from fourfold.containers import is_a, is_on_device, is_tensor
 from fourfold.errors import InputError
 from fourfold.tasks.masks.files import EXTENSIONS, load_array, load_mask, pixels_of
 from fourfold.tasks.units.names import (
@@ -116,10 +116,6 @@ def as_array(masks: Any, subject: str) -> Any:
     if hasattr(masks, "shape"):
         return _array(masks, subject)
     return _array(masks[0], subject)[None] if len(masks) == 1 else np.stack(masks)
-
-
-def is_on_device(value: Any) -> bool:
-    return is_tensor(value) and not str(value.device).startswith("cpu")
 
 
 def _array(mask: Any, subject: str) -> Any:

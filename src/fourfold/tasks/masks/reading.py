@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.containers import from_tensor
+from fourfold.containers import from_tensor, is_on_device
 from fourfold.errors import InputError
 from fourfold.inputs.coded import TooManyValuesError, encode
 from fourfold.inputs.progress import Progress
@@ -15,7 +15,7 @@ from fourfold.inputs.roles import ACTUAL, COUNT, PREDICTED
 from fourfold.inputs.source import Data, OpenRows
 from fourfold.inputs.threads import thread_map
 from fourfold.options import Options
-from fourfold.tasks.masks.batches import Batch, MaskPairs, as_array, is_on_device
+from fourfold.tasks.masks.batches import Batch, MaskPairs, as_array
 from fourfold.tasks.masks.counting import PixelCounts, count_on_device, count_pixels
 from fourfold.tasks.masks.values import MaskValues
 from fourfold.tasks.units.columns import UnitColumns
@@ -47,8 +47,7 @@ def read_masks(data: Data, options: Options) -> OpenRows:
     rows = columns.rows(counts.image, labels, {COUNT: counts.pixels})
     if getattr(pairs.actual, "ndim", None) == 2:
         rows.notes.append(_ONE_ROW_EACH)
-    paths = full_paths(options.actual, getattr(options, option))
-    paths = (*(paths or ()), *data.files.paths) if data.files else paths
+    paths = full_paths(data, options.actual, getattr(options, option))
     return OpenRows([rows], Request({}), paths, noun=PIXEL)
 
 

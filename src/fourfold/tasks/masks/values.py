@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.containers import from_tensor, is_tensor
+from fourfold.containers import from_tensor, is_on_device, is_tensor
 from fourfold.errors import InputError
 from fourfold.inputs.coded import BLOCK
 from fourfold.options import Options
 from fourfold.spelling import key_of
-from fourfold.tasks.masks.batches import is_on_device
 from fourfold.wording import counted, quote
 
 _SURELY_PICTURE = 16  # pixels along each side, from which a pattern is no chance

@@ -14,6 +14,7 @@ from fourfold.inference.question import Question
 from fourfold.inference.scores import POOLED, Scores
 from fourfold.inputs.coded import BLOCK
 from fourfold.inputs.roles import ACTUAL, SCORE, Role
+from fourfold.labels.scores import out_of_range
 from fourfold.metrics.catalogue import UndefinedError
 from fourfold.options import Options
 from fourfold.summaries.conversion import Conversion
@@ -38,13 +39,12 @@ class LabelScores(Scores):
             blocks = {role: each.reshape(block.shape) for role, each in converted.items()}
         blocks[ACTUAL] = actual.T.tocsr()[positions[order]].toarray()
         low, high = score_range(blocks[SCORE])
-        reason = f"The scores run from {low:.4g} to {high:.4g}, so they are not probabilities."
         return cls(
             replace(each_row.with_codes({ACTUAL: np.zeros(len(each_row), np.int32)}), scores=blocks),
             SCORE,
             {position: column for column, position in enumerate(positions[order].tolist())},
             actual.shape[1],
-            not_probabilities=reason if low < 0 or high > 1 else None,
+            not_probabilities=out_of_range(low, high) if low < 0 or high > 1 else None,
             bfloat16=SCORE in raw.bfloat16 and not options.logits,
         )
 

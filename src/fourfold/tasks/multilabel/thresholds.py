@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.analysis.tabulation import sample_of_sides
 from fourfold.analysis.thresholds import Goal, Tuning
 from fourfold.arrays import Floats, Ints, Mask
 from fourfold.errors import InputError
 from fourfold.inference.question import Method
 from fourfold.inference.sample import Sample
 from fourfold.inputs.roles import CLUSTER, GROUP
-from fourfold.metrics.outcomes import Cells
 from fourfold.summaries.keys import numbers_by_scores
 from fourfold.tasks.multilabel.outcomes import indicators
 from fourfold.tasks.multilabel.scores import LabelScores
@@ -58,10 +58,7 @@ def cross_fitted(
 
 def against_rest(scores: LabelScores, position: int) -> Sample:
     """What a formula needs to know of the rows, with those that have this label as class 1."""
-    entries, both = scores.entries, np.arange(2)
-    side = scores.truth[scores.columns[position]].view(np.uint8)
-    squares = None if entries.squares is None else np.bincount(side, entries.squares, 2).astype(float)
-    return Sample(Cells(both, both, np.bincount(side, entries.weight, 2).astype(float)), squares, 2)
+    return sample_of_sides(scores.entries, scores.truth[scores.columns[position]])
 
 
 def _by_content(scores: LabelScores, labels: Sequence[Any]) -> Ints:

@@ -6,7 +6,7 @@ from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.inputs.names import plain_name, usual_columns
-from fourfold.inputs.progress import Progress
+from fourfold.inputs.progress import FILE, Progress
 from fourfold.inputs.request import Request
 from fourfold.inputs.roles import ACTUAL, PREDICTED, SCORE, Role
 from fourfold.inputs.rows import Rows, is_name, require_one_index, title
@@ -17,16 +17,14 @@ from fourfold.tasks.spans.counting import rows_of_sentences
 from fourfold.tasks.spans.sequences import Sequences, as_sequences, top_tags
 from fourfold.tasks.units.columns import UnitColumns, UnitTable, asked_of, column_names
 from fourfold.tasks.units.names import SENTENCE, UnitNames, full_paths, is_path
-from fourfold.wording import Noun, listing, quote
-
-_FILE = Noun("file", "files")
+from fourfold.wording import listing, quote
 
 
 def read_spans(data: Data, options: Options) -> OpenRows:
     if options.predicted is not None and options.score is not None:
         raise InputError("Give either `predicted=` or `score=`, whose top tag is the prediction.")
     if data.files is not None:
-        progress, parts = Progress(_FILE, len(data.files.sources)), []
+        progress, parts = Progress(FILE, len(data.files.sources)), []
         for index in range(len(data.files.sources)):
             parts.append(_of_file(data, index, options))
             progress.advance()
@@ -41,7 +39,9 @@ def read_spans(data: Data, options: Options) -> OpenRows:
     sides = _side(actual, ACTUAL, options), _side(answers, answer, options)
     columns = _columns(sides[0])
     columns.add(asked_of(options, has_table=False))
-    return OpenRows([rows_of_sentences(*sides, columns, options)], Request({}), full_paths(actual, answers))
+    return OpenRows(
+        [rows_of_sentences(*sides, columns, options)], Request({}), full_paths(data, actual, answers)
+    )
 
 
 def _columns(actual: Sequences) -> UnitColumns:
@@ -100,7 +100,7 @@ def _of_file(data: Data, index: int, options: Options) -> Rows:
 
 def _of_table(data: Data, index: int, options: Options) -> Rows:
     answer = PREDICTED if options.score is None else SCORE
-    given = {ACTUAL: options.actual, answer: options.predicted if options.score is None else options.score}
+    given = {ACTUAL: options.actual, answer: getattr(options, answer.option)}
     if not all(column is None or is_name(column) for column in given.values()):
         raise InputError("With a file or a frame, `actual=` and `predicted=` are the names of its columns.")
     shared = asked_of(options, has_table=True)

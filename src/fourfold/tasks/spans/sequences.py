@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.arrays import Ints, Mask
-from fourfold.containers import from_tensor
+from fourfold.containers import from_tensor, is_tensor
 from fourfold.errors import InputError
 from fourfold.inputs.coded import Coded, encode
 from fourfold.inputs.vectors import as_labels
@@ -106,7 +106,7 @@ def top_tags(scores: Any, columns: Sequence[Any] | None) -> Sequences:
 
 def _top(scores: Any, sentence: int) -> tuple[Ints, int]:
     """A tensor is reduced before it is copied. A token that has NaN gets -1."""
-    scores = scores.detach() if hasattr(scores, "detach") else np.asarray(scores)
+    scores = scores.detach() if is_tensor(scores) else np.asarray(scores)
     if not len(scores):
         return np.zeros(0, int), 0
     if scores.ndim < 2 or (isinstance(scores, np.ndarray) and scores.dtype.kind not in "biuf"):
@@ -129,7 +129,7 @@ def _rows_of(column: Any, title: str) -> list[Any]:
         if hasattr(column, method):
             return list(getattr(column, method)())
     rows = list(column)
-    return [*map(from_tensor, rows)] if rows and hasattr(rows[0], "detach") and rows[0].ndim == 1 else rows
+    return [*map(from_tensor, rows)] if rows and is_tensor(rows[0]) and rows[0].ndim == 1 else rows
 
 
 def _is_bracketed(cells: list[Any]) -> bool:

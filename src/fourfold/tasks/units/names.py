@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fourfold.errors import InputError
+from fourfold.inputs.source import Data
 from fourfold.wording import Noun, counted, listing, quote
 
 IMAGE, SENTENCE = Noun("image", "images"), Noun("sentence", "sentences")
@@ -38,9 +39,10 @@ def existing(path: Any) -> Path:
     return found
 
 
-def full_paths(*inputs: Any) -> tuple[str, ...] | None:
-    """Of those that are files or folders."""
-    return tuple(os.path.realpath(existing(each)) for each in inputs if is_path(each)) or None
+def full_paths(data: Data, *sides: Any) -> tuple[str, ...] | None:
+    """Of the sides that are files or folders, and then of any table of the units."""
+    paths = tuple(os.path.realpath(existing(each)) for each in sides if is_path(each))
+    return (*paths, *data.files.paths) if data.files else paths or None
 
 
 def files_by_name(folder: Path, extensions: Collection[str]) -> dict[str, Path]:

@@ -24,6 +24,7 @@ WORKED = {
     **dict(tp=TP, fp=FP, fn=FN, tn=TN, support=105, recall=RECALL, specificity=SPECIFICITY),
     **dict(precision=F(100, 110), npv=F(50, 55), fpr=F(10, 60), fnr=F(5, 105), fdr=F(10, 110)),
     **dict(false_omission_rate=F(5, 55), f1=F(200, 215), fbeta=F(500, 530), jaccard=F(100, 115)),
+    "negative_agreement": F(100, 115),
     "informedness": RECALL + SPECIFICITY - 1,
     "markedness": F(100, 110) + F(50, 55) - 1,
     "g_mean": math.sqrt(RECALL * SPECIFICITY),

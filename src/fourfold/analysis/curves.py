@@ -22,7 +22,7 @@ from fourfold.inference.sample import Sample, tables_at
 from fourfold.inference.score_interval import rescaling
 from fourfold.inference.scores import Scores
 from fourfold.inference.tables import FN, FP, TN, TP
-from fourfold.metrics.probabilities import MOST_BINS, calibration_bins
+from fourfold.metrics.probabilities import MOST_BINS, calibration_bins, require_bins, starts_of_equal_groups
 from fourfold.metrics.requests import parse_request
 from fourfold.summaries.ranking import Ranking
 from fourfold.wording import quote, require_choice
@@ -47,7 +47,7 @@ class Curves:
     position: int
     method: Method
     metrics: Sequence[str] | None = None
-    bins: int = 10
+    bins: int | Sequence[float] = 10
     points: int | None = None
     thresholds: Sequence[float] | None = None
 
@@ -89,6 +89,8 @@ class Curves:
 
     def scores(self) -> Columns:
         """How the scores of each side are spread, in equal bins."""
+        if isinstance(self.bins, Sequence):
+            raise InputError("Only the calibration curve takes edges in `bins=`. Give their number.")
         finite = self._ranking.distinct[np.isfinite(self._ranking.distinct)].astype(float)
         ends = (
             (0, 1) if self._scores.not_probabilities is None or not len(finite) else (finite[0], finite[-1])
@@ -103,28 +105,28 @@ class Curves:
         return {"start": edges[:-1], "end": edges[1:], **amounts}
 
     def calibration(self) -> Columns:
-        """Equal ranges of probability; those without rows are left out."""
+        """Bins of equal numbers of rows, or between given edges. Those without rows are left out."""
         scores = self._probabilities
-        hits, weight, expected = calibration_bins(scores.ranking(self.position), self.bins)
-        observed, bounds = (
-            hits / weight,
-            calibration_band(scores, self._design, self.position, self.bins, self.method),
-        )
-        edges = np.arange(self.bins + 1) / self.bins
-        columns = dict(
-            start=edges[:-1], end=edges[1:], count=weight, predicted=expected / weight, observed=observed
-        )
-        return {
-            name: each[weight > 0]
-            for name, each in (columns | dict(low=bounds.low, high=bounds.high)).items()
-        }
+        ranking = scores.ranking(self.position)
+        if isinstance(self.bins, Sequence):
+            edges = np.unique([0, *self.bins, 1]).astype(float)
+            starts = self._in_precision(edges[:-1]) if scores.block.dtype.kind == "f" else edges[:-1]
+        else:
+            starts = starts_of_equal_groups(ranking, self.bins)
+            edges = np.append(starts, ranking.distinct[-1]).astype(float)
+        hits, weight, expected = calibration_bins(ranking, starts)
+        bounds = calibration_band(scores, self._design, self.position, starts, self.method)
+        columns = dict(start=edges[:-1], end=edges[1:], count=weight, predicted=expected / weight)
+        columns |= dict(observed=hits / weight, low=bounds.low, high=bounds.high)
+        return {name: each[weight > 0] for name, each in columns.items()}
 
     def decision(self) -> Columns:
         """Net benefit (Vickers and Elkin 2006): the threshold sets what a false alarm weighs."""
         scores = self._probabilities
-        risks = (
-            np.arange(1, 100) / 100 if self.thresholds is None else np.sort(np.array(self.thresholds, float))
-        )
+        if self.thresholds is None:
+            risks = decision_range(float(self.predictions.class_shares[self.position]))
+        else:
+            risks = np.sort(np.array(self.thresholds, float))
         tables = tables_at(scores.ranking(self.position), self._in_precision(risks))[:, :-1]
         (tp, fn, fp, tn), odds = tables / tables.sum(axis=0), risks / (1 - risks)
         return {
@@ -219,13 +221,25 @@ class Curves:
         return {name: column[flagged] for name, column in columns.items()}
 
 
+def decision_range(prevalence: float) -> Floats:
+    """99 risks, up to the next round one past ten times the prior odds. Few rows have a risk above that."""
+    risk = max(10 * prevalence / (1 + 9 * prevalence), 1e-9) if prevalence else 1
+    ends = ((digit, 10**power) for power in range(9, -1, -1) for digit in (1, 2, 5))
+    digit, scale = next((digit, scale) for digit, scale in ends if digit / scale >= risk)
+    risks: Floats = np.arange(1, 100) * digit / (100 * scale)
+    return risks
+
+
 def check_curve_options(**options: Any) -> None:
-    for option, least, most in ("bins", 1, MOST_BINS), ("points", 10, 10**9):
-        value = options.get(option)
-        if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):
-            raise InputError(
-                f"`{option}=` must be a whole number from {least} to {most:,}, not {quote(value)}."
-            )
+    bins, points = options.get("bins", 10), options.get("points")
+    if not isinstance(bins, list):
+        require_bins(bins)
+    elif not (0 < len(bins) <= MOST_BINS and all(isinstance(e, Real) and 0 <= float(e) <= 1 for e in bins)):
+        raise InputError(
+            f"The edges in `bins=` must be up to {MOST_BINS:,} probabilities, not {quote(bins)}."
+        )
+    if points is not None and not (isinstance(points, Integral) and 10 <= int(points) <= 10**9):
+        raise InputError(f"`points=` must be a whole number from 10 to {10**9:,}, not {quote(points)}.")
     at = options.get("thresholds")
     if at is not None and not (
         np.ndim(at) == 1 and len(at) and all(isinstance(t, Real) and t == t for t in at)
@@ -243,6 +257,8 @@ def curve(
     scores = predictions.observed_scores.scores
     if scores.not_ranked and (scores.columns or kind != "calibration"):
         raise InputError(f"There is no curve {quote(kind)}. {scores.not_ranked}")
+    if np.ndim(options["bins"]) == 1:
+        options["bins"] = list(options["bins"])
     check_curve_options(**options)
     with np.errstate(divide="ignore", invalid="ignore"):
         each = [

@@ -67,7 +67,7 @@ def _of_counts(question: Question, sample: Sample, positive: int | None) -> Work
 
 def _of_scores(question: Question, scores: Scores, value: float) -> Working | None:
     metric, options, scores = question.metric, question.options, scores.for_question(question)
-    if metric.needs != "ranking":
+    if metric.needs != "ranking" and not question.average:
         (subject,) = scores.subjects(question)
         own = scores if subject is None else scores.of_class(subject)
         if isinstance(own, MarginalScores):  # which has no whole rows, but can count them
@@ -76,7 +76,7 @@ def _of_scores(question: Question, scores: Scores, value: float) -> Working | No
             own = own.of_actual_class()
         return workings.of_scores(metric, own.forecasts(subject), value, options)
     targets, _ = scores.targets(question)
-    if len(targets) == 1:
+    if len(targets) == 1 and metric.needs == "ranking":
         return workings.of_scores(metric, scores.ranking(targets[0]).steps, value, options)
     values = scores.values(replace(question, average=None, classes=np.array(targets)))
     return workings.of_average(values, scores.totals[targets] if question.average == "weighted" else None)

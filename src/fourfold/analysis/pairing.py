@@ -17,7 +17,7 @@ from fourfold.inference.design import Design
 from fourfold.inference.differences import Contrast, Pair, corrected_t
 from fourfold.inference.estimator import Inference
 from fourfold.inference.of_labels import LabelInference
-from fourfold.inference.of_scores import in_any_order, is_whole_area
+from fourfold.inference.of_scores import in_any_order, suits_interval
 from fourfold.inference.question import Method, Question
 from fourfold.inference.subsets import OnAnsweredRows, is_answered
 from fourfold.inputs.roles import ACTUAL, PREDICTED, SAMPLING, Role
@@ -172,7 +172,7 @@ class PairedSubtraction(Subtraction):
     def fits(self, question: Question, interval: str) -> bool:
         if interval == "exact" and not question.metric.needs_scores and self.parts[0].outcomes is not None:
             return self.pairing.sides(question)[0].shared_rows(question) is not None
-        return interval == "bootstrap" or (interval == "delong" and is_whole_area(question))
+        return suits_interval(question, interval)
 
     def is_exact(self, question: Question) -> bool:
         return self.pairing.same_data is None and super().is_exact(question)

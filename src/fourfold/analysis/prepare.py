@@ -1,5 +1,6 @@
 """Run the input rules on a recipe, and make predictions of each model's answers or scores."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +25,7 @@ from fourfold.labels.found_scores import fault_of_found_score, note_on_unscored
 from fourfold.labels.meaning import classes_of_scores
 from fourfold.labels.scores import MAY_BE_LOGITS, ScoreRange
 from fourfold.options import TOP, Options
-from fourfold.summaries.conversion import Conversion
+from fourfold.summaries.conversion import Conversion, for_each_model
 from fourfold.summaries.margins import Pattern, pattern_role
 from fourfold.summaries.summary import Summary
 from fourfold.wording import listing, quote
@@ -141,9 +142,8 @@ def _of_scores(recipe: Recipe, encoding: Encoding) -> tuple[Encoding, list[Predi
     deciding = {
         role: span for role, span in spans.items() if Role("predicted", role.model) not in entries.codes
     }
-    thresholds = {role: _threshold(role, span, encoding, options) for role, span in deciding.items()}
-    if summary.bins is not None and len(spans) > 1 and goal_of(options):
-        raise InputError(f"Comparing models at tuned thresholds {NEEDS_ROWS}")
+    given = _given_thresholds(recipe, deciding)
+    thresholds = {role: _threshold(given[role], role, span, encoding) for role, span in deciding.items()}
     if len(encoding.classes.labels) != 2 and set(thresholds.values()) - {None, TOP}:
         if encoding.scales:
             raise InputError("Among more than two classes, a `threshold=` does not go with `confidence=`.")
@@ -152,7 +152,7 @@ def _of_scores(recipe: Recipe, encoding: Encoding) -> tuple[Encoding, list[Predi
             f"A threshold gives two answers, so all other classes are {quote(encoding.classes.labels[0])}."
         )
         entries = encoding.apply(summary)
-        thresholds = {role: _threshold(role, span, encoding, options) for role, span in deciding.items()}
+        thresholds = {role: _threshold(given[role], role, span, encoding) for role, span in deciding.items()}
 
     scores = {role.model: _scores(role, span, entries, encoding) for role, span in spans.items()}
     if MARGIN in entries.codes:
@@ -203,9 +203,27 @@ def _each_row_once(margins: Summary, scores: list[Scores]) -> Summary:
     return margins.each_row_once()
 
 
-def _threshold(role: Role, span: ScoreRange, encoding: Encoding, options: Options) -> Threshold:
-    """What turns these scores into answers."""
-    threshold, classes, columns = options.threshold, encoding.classes, encoding.score_columns[role]
+def _given_thresholds(recipe: Recipe, deciding: Collection[Role]) -> dict[Role, Threshold]:
+    """`threshold=` for each model. `deciding` has the scores of those that lack predictions."""
+    options, summary = recipe.options, recipe.summary
+    given = for_each_model("threshold", options, recipe.models)
+    is_by_model = isinstance(options.threshold, dict)
+    if summary.bins is not None and (is_by_model or (len(summary.score_classes) > 1 and goal_of(options))):
+        raise InputError(
+            f"Comparing models at {'their own' if is_by_model else 'tuned'} thresholds {NEEDS_ROWS}"
+        )
+    for name, (role, threshold) in zip(recipe.models or (), given.items(), strict=False):
+        if is_by_model and (threshold is None) == (role in deciding):
+            fault = "has its own predictions" if threshold is not None else "is left out"
+            raise InputError(
+                f"`threshold=` must name each model that has only scores, but {quote(name)} {fault}."
+            )
+    return given
+
+
+def _threshold(threshold: Threshold, role: Role, span: ScoreRange, encoding: Encoding) -> Threshold:
+    """What turns these scores into answers: the given threshold, or else the usual one."""
+    classes, columns = encoding.classes, encoding.score_columns[role]
     if threshold is None and span.not_probabilities is None:
         has_two_sides = len(columns) == 1 or (len(classes.labels) == 2 and classes.positive is not None)
         threshold = 0.5 if has_two_sides else TOP

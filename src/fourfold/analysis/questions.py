@@ -116,6 +116,8 @@ class Questions:
             return self.scores.serves(Question(metric, {}))
         if metric is top_k_accuracy:
             return len(self.scores.columns) > 2
+        if metric.needs == "risks" and len(self.scores.columns) > 2:  # a regression each, so only on request
+            return False
         return metric.needs == "ranking" or self.scores.not_probabilities is None
 
     def has_averages(self, metric: Metric) -> bool:

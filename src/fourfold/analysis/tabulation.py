@@ -51,6 +51,7 @@ def sample_of(table: Summary, classes: Classes, costs: Costs | None, uses_other:
         costs=costs,
         whole=amount.dtype.kind == "i",
         background=tuple(classes.background),
+        grades=classes.keys,
     )
 
 

@@ -40,7 +40,7 @@ def compare(
     task: str | None = None,
     labels: Any = None,
     positive: Any = None,
-    threshold: float | str | None = None,
+    threshold: float | str | Mapping[str, float] | None = None,
     cost: Any = None,
     prevalence: Any = None,
     count: Any = None,
@@ -76,6 +76,7 @@ def compare(
         score: The same for scores. With both, lists pair up by position and mappings by name.
         confidence: The same for confidences, beside `predicted`.
         direction: As for `evaluate`, or a mapping by the models' names. So is `logits`.
+        threshold: As for `evaluate`, or a mapping from the models' names to a number for each.
         id: The column that matches the rows of separate files.
         task: "multilabel", if rows have several labels each. The options are then those of `multilabel`.
 
@@ -92,10 +93,18 @@ def compare(
             options, ("task", *inspect.signature(multilabel).parameters), "Rows have several labels"
         )
         columns = _models(predicted=predicted, score=score)
-        are_logits = for_each_model("logits", options, list(columns)).values()
+        logits_of, threshold_of = (
+            dict(zip(columns, for_each_model(option, options, list(columns)).values(), strict=True))
+            for option in ("logits", "threshold")
+        )
         each = {
-            name: options.replace(predicted=own.get("predicted"), score=own.get("score"), logits=own_logits)
-            for (name, own), own_logits in zip(columns.items(), are_logits, strict=True)
+            name: options.replace(
+                predicted=own.get("predicted"),
+                score=own.get("score"),
+                logits=logits_of[name],
+                threshold=threshold_of[name],
+            )
+            for name, own in columns.items()
         }
         with Data(data, sheet, encoding) as opened:
             return compare_results({name: evaluate_opened(opened, own) for name, own in each.items()})

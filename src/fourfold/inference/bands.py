@@ -60,17 +60,17 @@ def threshold_band(
     return Bounds(np.maximum(values - below, 0), np.minimum(values + above, 1), bounds.procedure)
 
 
-def calibration_band(scores: Scores, design: Design, position: int, bins: int, method: Method) -> Bounds:
-    """For the share of positives in each of some equal ranges of probability."""
+def calibration_band(scores: Scores, design: Design, position: int, starts: Array, method: Method) -> Bounds:
+    """For the share of positives from each of these probabilities up to the next."""
     design = design.of(scores.entries)
     if design.is_independent:
-        hits, weight, _ = calibration_bins(scores.ranking(position), bins)
+        hits, weight, _ = calibration_bins(scores.ranking(position), starts)
         return proportion_bounds(hits / weight, weight * (design.weight[0] / design.squares[0]), method)
     own, is_positive = next(scores.sides(position, scores.entries))
-    edges = (np.arange(1, bins) / bins).astype(own.dtype if own.dtype.kind == "f" else float)
+    edges = starts[1:].astype(own.dtype if own.dtype.kind == "f" else float)
     codes: dict[Role, Ints] = {ACTUAL: is_positive.view(np.uint8), GROUP: edges.searchsorted(own, "right")}
     cells = scores.entries.with_codes(codes).cells((ACTUAL, GROUP, *SAMPLING))
-    members = Members(slice(None), cells.codes[GROUP], np.where(cells.codes[ACTUAL], TP, FN), bins)
+    members = Members(slice(None), cells.codes[GROUP], np.where(cells.codes[ACTUAL], TP, FN), len(starts))
     return Tables.of(design.of(cells), members, BY_ACTUAL).share_bounds(RIGHT, method)
 
 

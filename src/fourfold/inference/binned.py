@@ -13,13 +13,13 @@ from fourfold.inference.scores import POOLED, Scores
 from fourfold.inputs.roles import MARGIN
 from fourfold.metrics.catalogue import UndefinedError
 from fourfold.metrics.forecasts import Forecasts
-from fourfold.metrics.probabilities import brier, discrimination, log_loss, miscalibration
+from fourfold.metrics.probabilities import brier, discrimination, log_loss, miscalibration, null_brier
 from fourfold.metrics.ranking import average_precision, gini, pr_auc, roc_auc
 from fourfold.summaries.ranking import Ranking
 from fourfold.summaries.summary import Summary
 
 NEEDS_ROWS = "needs whole rows of scores, but each column was put in bins on its own. Raise `max_scores=`."
-_SUMS_OVER_COLUMNS = (brier, miscalibration, discrimination)
+_SUMS_OVER_COLUMNS = (brier, null_brier, miscalibration, discrimination)
 _ALONE = (0, 1, -np.inf, np.inf)  # scores that share their bin with no other
 
 

@@ -162,6 +162,8 @@ class Pair:
             is_normal = self.method.interval == "delong" or degrees + 1.5 > FEW_ROWS
             procedure = procedures.PAIRED_DELONG if is_normal else procedures.PAIRED_DELONG_T
             degrees = math.inf if is_normal else degrees
+        elif question.metric.needs == "risks":
+            procedure = procedures.PAIRED_SANDWICH
         elif question.metric.needs != "ranking" and design.is_independent:
             procedure = procedures.PAIRED_T
         elif question.metric.kind == "smooth" and design.is_weighted and self._unseen_shifts is None:

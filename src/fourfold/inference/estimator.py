@@ -23,6 +23,7 @@ ONE_ROW = "It rests on a single row, so there is no telling how rows differ."
 _MEANT_FOR = {
     "wilson": "a plain share of rows",
     "exact": "a plain share of rows",
+    "bootstrap": "a metric that is quick to work out again",
     "delong": "a whole ROC AUC",
 }
 

@@ -43,6 +43,13 @@ def is_whole_area(question: Question) -> bool:
     return question.metric.kind == "area" and question.options.get("max_fpr") is None and not question.average
 
 
+def suits_interval(question: Question, interval: str) -> bool:
+    """A regression is not fitted again to each resample, so a metric of risks has no bootstrap."""
+    if interval == "bootstrap":
+        return question.metric.needs != "risks"
+    return interval == "delong" and is_whole_area(question)
+
+
 def in_any_order(design: Design, roles: list[Role]) -> Design:
     """For resampling these models' scores: with entries whose order does not depend on that of the rows."""
     if design.is_clustered:  # whose numbers are in sorted order
@@ -73,7 +80,7 @@ class ScoreInference(Inference):
         return self.scores.for_question(question).values(question)
 
     def fits(self, question: Question, interval: str) -> bool:
-        return interval == "bootstrap" or (interval == "delong" and is_whole_area(question))
+        return suits_interval(question, interval)
 
     def ends(self, question: Question) -> tuple[float, float]:
         is_of_one_class = question.classes is not None or len(self.scores.columns) <= 2
@@ -110,7 +117,19 @@ class ScoreInference(Inference):
         if question.metric.needs == "rows":
             variance = self.design.variance(self._mean(question, self.design).effects)
             return limits_by_variance(value, variance, degrees, ends, method)
+        if question.metric.needs == "risks":
+            return self._of_fit(question, value, degrees, method)
         return self._of_smooth_metric(question, value, degrees, method)
+
+    def _of_fit(self, question: Question, value: float, degrees: float, method: Method) -> Limits:
+        effects = self.effects(question)
+        is_ratio = question.metric.bounds[0] == 0
+        procedure = procedures.SANDWICH_LOG if is_ratio else procedures.SANDWICH
+        if self.design.has_heavy_rows:
+            degrees = min(degrees, self.design.satterthwaite(effects))
+            procedure = procedure.with_satterthwaite()
+        variance = self.design.variance(effects)
+        return *limits_by_variance(value, variance, degrees, self.ends(question), method)[:2], procedure
 
     def _of_smooth_metric(self, question: Question, value: float, degrees: float, method: Method) -> Limits:
         variance, most_degrees = self._rankings.variance(question)
@@ -199,11 +218,11 @@ class ScoreInference(Inference):
         return max(round(min(ranking.positive.rows, ranking.negative.rows) - 1, 6), 0)
 
     def spread_by(self, question: Question) -> Literal["effects", "jackknife", "bootstrap"]:
-        is_smooth = question.metric.needs == "rows" or question.metric.kind in ("area", "smooth")
+        is_smooth = question.metric.needs in ("rows", "risks") or question.metric.kind in ("area", "smooth")
         return "effects" if is_smooth else "bootstrap"
 
     def effects(self, question: Question) -> Floats:
-        if question.metric.needs == "rows":
+        if question.metric.needs in ("rows", "risks"):
             return self._mean(question, self.design).effects
         return self._rankings.effects(question)
 
@@ -213,8 +232,13 @@ class ScoreInference(Inference):
         return None if more is None else np.array([[more - self.values(question)[0], 0]])
 
     def _mean(self, question: Question, design: Design) -> Mean:
-        (subject,) = self.scores.subjects(question)
-        values = question.metric(self.scores.forecasts(subject, design.entries), **question.options)
+        """The metric as a mean over rows; or for a metric of risks, a mean that varies as it does."""
+        if question.metric.needs == "risks":
+            fits, weights = self.scores.fits(question)
+            values = np.average([fit.influence() for fit in fits], axis=0, weights=weights)
+        else:
+            (subject,) = self.scores.subjects(question)
+            values = question.metric(self.scores.forecasts(subject, design.entries), **question.options)
         return Mean(
             values, design, classes=None if self.scores.shares is None else design.entries.codes[ACTUAL]
         )

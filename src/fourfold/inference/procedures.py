@@ -99,6 +99,17 @@ YOUDEN = Procedure(
 )
 BOOTSTRAP = Procedure("bootstrap", "the percentile bootstrap", _EFRON)
 
+# Of risks, and of a share among unlabelled rows
+
+_HUBER = "Huber 1967; White 1982"
+SANDWICH = Procedure("sandwich", "the sandwich variance, with Student's t", _HUBER)
+SANDWICH_LOG = Procedure("sandwich-log", "the sandwich variance on the log scale, with Student's t", _HUBER)
+LANG_REICZIGEL = Procedure(
+    "lang-reiczigel",
+    "the adjusted Wald interval for a prevalence, with estimated sensitivity and specificity",
+    "Rogan and Gladen 1978; Lang and Reiczigel 2014",
+)
+
 # Of differences
 
 MCNEMAR = Procedure(
@@ -112,6 +123,9 @@ PAIRED_DELONG_T = Procedure(
 )
 PAIRED_T = Procedure("paired t", "the paired t test", "Student 1908")
 PAIRED_JACKKNIFE = Procedure("paired jackknife", "the jackknife of the difference, with Student's t", _EFRON)
+PAIRED_SANDWICH = Procedure(
+    "paired sandwich", "the sandwich variance of the difference, with Student's t", _HUBER
+)
 PAIRED_BOOTSTRAP = Procedure("paired bootstrap", "the percentile bootstrap of the difference", _EFRON)
 PAIRED_BOOTSTRAP_T = Procedure(
     "paired bootstrap-t", "the bootstrap variance of the difference, with Student's t", _EFRON

@@ -1,5 +1,6 @@
 """A confusion matrix, seen as a sample from a population."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -25,6 +26,7 @@ class Sample:
     costs: Costs | None = None
     whole: bool = False  # whether the cells hold whole numbers
     background: tuple[int, ...] = ()  # the classes that no average runs over
+    grades: Sequence[Any] = ()  # the classes themselves, which as numbers say how a scale is spaced
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
@@ -44,7 +46,7 @@ class Sample:
         if self.shares is not None:
             cells, whole = cells._replace(weight=cells.weight * self._scale(cells)), False
         c = Outcomes.from_cells(cells, self.size, self.rows, whole=whole)
-        c.ordered, c.costs = self.ordered, self.costs
+        c.ordered, c.grades, c.costs = self.ordered, self.grades, self.costs
         if self.listed:
             c.averaged = c.actual + c.fp > 0
             c.averaged[..., self.listed :] = False

@@ -17,6 +17,7 @@ from fourfold.inputs.threads import thread_map
 from fourfold.metrics.catalogue import UndefinedError
 from fourfold.metrics.forecasts import Forecasts
 from fourfold.metrics.probabilities import top_k_accuracy
+from fourfold.metrics.risks import NO_FIT, Fit
 from fourfold.summaries.bins import Bins
 from fourfold.summaries.ranking import Ranking
 from fourfold.summaries.summary import Summary
@@ -39,6 +40,7 @@ class Scores:
     not_ranked: str | None = None  # the reason, if a class's column does not rank the rows
     background: frozenset[int] = frozenset()  # the classes that no average runs over
     _rankings: dict[int, Ranking] = field(default_factory=dict, init=False)
+    _fits: dict[tuple[Any, ...], Fit] = field(default_factory=dict, init=False)
 
     @property
     def block(self) -> Array:
@@ -163,11 +165,32 @@ class Scores:
                 targets, weights = self.targets(question)
                 values = np.array([metric(each.steps, **options) for each in self.rankings(targets)], float)
                 return values if weights is None else np.array([values @ weights])
+            if metric.needs == "risks":
+                fits, weights = self.fits(question)
+                values = np.array([fit.value for fit in fits])
+                return values if weights is None else np.array([values @ weights])
             found = []
             for f in map(self.forecasts, self.subjects(question)):
                 value = metric(f, **options)
                 found.append(np.average(value, weights=f.weight) if metric.needs == "rows" else value)
             return np.array(found, float)
+
+    def fits(self, question: Question) -> tuple[list[Fit], Floats | None]:
+        """For a metric of risks: each class's fit, and their weights if it asks for an average."""
+        targets, weights = self.targets(question)
+        if targets == [POOLED]:
+            raise UndefinedError("Each class is fitted on its own, so there is no micro average.")
+        found = []
+        for target in targets:
+            key = (question.metric, target, repr(question.options))
+            if key not in self._fits:
+                try:
+                    self._fits[key] = question.metric.function(self.forecasts(target), **question.options)
+                except UndefinedError:
+                    if len(targets) == 1 or weights is not None:
+                        raise
+            found.append(self._fits.get(key, NO_FIT))
+        return found, weights
 
     def _columns_of(self, actual: Ints) -> Ints:
         column = np.full(self.size, -1, np.int32)

@@ -11,7 +11,16 @@ from fourfold.inference import procedures
 from fourfold.inference.question import Question
 from fourfold.inference.sample import Sample
 from fourfold.metrics.overall import accuracy, balanced_accuracy
-from fourfold.metrics.per_class import f1, fnr, jaccard, lift, lr_negative, lr_positive, recall
+from fourfold.metrics.per_class import (
+    f1,
+    fnr,
+    jaccard,
+    lift,
+    lr_negative,
+    lr_positive,
+    negative_agreement,
+    recall,
+)
 
 
 class Source(NamedTuple):
@@ -28,6 +37,7 @@ def source_of(question: Question, sample: Sample) -> Source | None:
         or _by_mean_recall(question, sample)
         or _by_accuracy(question, sample)
         or _by_likelihood_ratio(question, sample)
+        or _by_other_class(question, sample)
         or by_jaccard(question)
     )
 
@@ -37,6 +47,13 @@ def by_jaccard(question: Question) -> Source | None:
     if question.metric is not f1 or question.average not in (None, "micro"):
         return None
     return Source(replace(question, metric=jaccard), lambda j: 2 * j / (1 + j), "the Jaccard index")
+
+
+def _by_other_class(question: Question, sample: Sample) -> Source | None:
+    """Of two classes, one's negative agreement is the other's F1."""
+    if question.metric is not negative_agreement or question.classes is None or sample.size != 2:
+        return None
+    return Source(Question(f1, {}, classes=1 - question.classes), lambda x: x)
 
 
 def _by_only_class(question: Question, sample: Sample) -> Source | None:

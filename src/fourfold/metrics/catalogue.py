@@ -20,7 +20,7 @@ from fourfold.wording import listing, quote, require_choice, suggestion
 
 type Kind = Literal["count", "proportion", "ratio", "area", "smooth", "maximum", "other"]
 type Needs = Literal[
-    "labels", "costs", "validity", "abstentions", "label_sets", "ranking", "probabilities", "rows"
+    "labels", "costs", "validity", "abstentions", "label_sets", "ranking", "probabilities", "rows", "risks"
 ]
 type Formula = Callable[..., Any]
 
@@ -74,7 +74,7 @@ class Metric:
 
     @property
     def needs_scores(self) -> bool:
-        return self.needs in ("ranking", "probabilities", "rows")
+        return self.needs in ("ranking", "probabilities", "rows", "risks")
 
     @property
     def varies_with_threshold(self) -> bool:
@@ -134,7 +134,8 @@ def metric(
             which any class is a right answer, "abstentions", in which any answer is, and "label_sets",
             where each is a multilabel row's own.
             "ranking" gets the `Steps` of one class. "probabilities" gets `Forecasts`, and so does
-            "rows", which returns a value for each row, of which the metric is the mean.
+            "rows", which returns a value for each row, of which the metric is the mean. "risks"
+            gets the `Forecasts` of one class, and returns a `Fit`.
         per_class: If true, the function works on each class by itself and returns (..., class).
             If not, it sums over the last axis and returns (...).
         kind: Sets the default interval. A "proportion" returns two counts of rows, the part and

@@ -1,8 +1,8 @@
 """What a formula sees: the four outcomes of each class, for one matrix or for many at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +34,7 @@ class Outcomes:
     cells: Callable[[], Cells]  # for the few metrics that need to know which class was taken for which
     ordered: bool = True  # whether the classes lie on a scale
     costs: Costs | None = None
+    grades: Sequence[Any] = ()  # the classes themselves, which as numbers say how a scale is spaced
 
     @property
     def actual(self) -> Floats:

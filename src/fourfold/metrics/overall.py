@@ -20,7 +20,7 @@ def _sum(values: Floats) -> Floats:
 
 
 @metric(
-    aliases=["acc"],
+    aliases=["acc", "overall_accuracy", "oa", "overall_agreement", "overall_percent_agreement", "opa"],
     formula="sum(TP) / N",
     kind="proportion",
     better="higher",
@@ -135,7 +135,7 @@ def _weighted_kappa_working(c: Outcomes, value: float, weighting: str | None = N
     ),
 )
 def kappa(c: Outcomes, weighting: str | None = None) -> Floats:
-    """The share of the errors expected from guessing that the model avoids."""
+    """The share of the errors expected from guessing that are avoided."""
     require_choice("weighting", weighting, ("linear", "quadratic"))
     if weighting is None:
         return 1 - c.n * _sum(c.fn) / _sum(c.actual * (c.fn + c.tn))
@@ -149,19 +149,30 @@ def kappa(c: Outcomes, weighting: str | None = None) -> Floats:
 
 def _mean_distances(c: Outcomes, weighting: str) -> tuple[Floats, Floats]:
     """Between the actual and the predicted class: as observed, and as expected from guessing."""
-    cells = c.cells()
-    distance = np.abs(cells.actual - cells.predicted).astype(float)
+    cells, steps = c.cells(), _steps(c)
+    distance = np.abs(steps[cells.actual] - steps[cells.predicted])
     actual, predicted = c.actual / c.n[..., None], c.predicted / c.n[..., None]
     # The expected distance comes from the margins alone, so no classes-by-classes table is built.
     if weighting == "linear":
-        expected = _sum(_below(actual) * _above(predicted) + _below(predicted) * _above(actual))
+        crossings = _below(actual) * _above(predicted) + _below(predicted) * _above(actual)
+        expected = _sum(crossings * np.diff(steps))
     else:
         distance *= distance
-        steps = np.arange(actual.shape[-1])
         means = [_sum(shares * steps)[..., None] for shares in (actual, predicted)]
         spread = actual * (steps - means[0]) ** 2 + predicted * (steps - means[1]) ** 2
         expected = _sum(spread) + (means[0] - means[1])[..., 0] ** 2
     return _sum(cells.weight * distance) / c.n, expected
+
+
+def _steps(c: Outcomes) -> Floats:
+    """How far along the scale each class is: numbers by their values, and other classes one step apart."""
+    size = c.tp.shape[-1]
+    if len(c.grades) == size > 2 and all(isinstance(grade, int | float) for grade in c.grades):
+        values: Floats = np.array([grade - c.grades[0] for grade in c.grades], float)
+        rises = np.diff(values)
+        if np.isfinite(values).all() and ((rises > 0).all() or (rises < 0).all()):
+            return np.abs(values)
+    return np.arange(size, dtype=float)
 
 
 def _below(shares: Floats) -> Floats:

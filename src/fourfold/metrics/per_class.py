@@ -62,7 +62,10 @@ def support(c: Outcomes) -> Floats:
 
 @proportion(
     title="Recall (sensitivity)",
-    aliases=["sensitivity", "tpr", "true_positive_rate", "hit_rate"],
+    aliases=[
+        *("sensitivity", "tpr", "true_positive_rate", "hit_rate"),
+        *("ppa", "positive_percent_agreement", "producers_accuracy", "producer_accuracy"),
+    ],
     formula="TP / (TP + FN)",
     better="higher",
     source=ALTMAN,
@@ -75,7 +78,7 @@ def recall(c: Outcomes) -> Share:
 
 
 @proportion(
-    aliases=["tnr", "true_negative_rate", "selectivity"],
+    aliases=["tnr", "true_negative_rate", "selectivity", "npa", "negative_percent_agreement"],
     formula="TN / (TN + FP)",
     better="higher",
     source=ALTMAN,
@@ -88,7 +91,7 @@ def specificity(c: Outcomes) -> Share:
 
 @proportion(
     title="Precision (PPV)",
-    aliases=["ppv", "positive_predictive_value"],
+    aliases=["ppv", "positive_predictive_value", "users_accuracy", "user_accuracy", "consumers_accuracy"],
     formula="TP / (TP + FP)",
     better="higher",
     source=ALTMAN,
@@ -128,7 +131,10 @@ def fpr(c: Outcomes) -> Share:
 
 @proportion(
     title="False negative rate",
-    aliases=["false_negative_rate", "type_ii_error", "type_2_error", "miss_rate", "class_error_rate"],
+    aliases=[
+        *("false_negative_rate", "type_ii_error", "type_2_error", "miss_rate", "class_error_rate"),
+        "omission_error",
+    ],
     formula="FN / (TP + FN)",
     better="lower",
     source=POWERS,
@@ -142,7 +148,7 @@ def fnr(c: Outcomes) -> Share:
 
 @proportion(
     title="False discovery rate",
-    aliases=["false_discovery_rate"],
+    aliases=["false_discovery_rate", "commission_error"],
     formula="FP / (TP + FP)",
     better="lower",
     source=f"One minus the positive predictive value of {ALTMAN}",
@@ -167,7 +173,7 @@ def false_omission_rate(c: Outcomes) -> Share:
 
 
 @per_class(
-    aliases=["f1_score", "f_score", "f_measure", "dice"],
+    aliases=["f1_score", "f_score", "f_measure", "dice", "positive_agreement", "specific_agreement"],
     formula="2 * TP / (2 * TP + FP + FN)",
     bounds=(0, 1),
     better="higher",
@@ -176,6 +182,17 @@ def false_omission_rate(c: Outcomes) -> Share:
 def f1(c: Outcomes) -> Floats:
     """The harmonic mean of precision and recall, which is high only when both are."""
     return c.tp / (c.tp + (c.fp + c.fn) / 2)
+
+
+@per_class(
+    formula="2 * TN / (2 * TN + FP + FN)",
+    bounds=(0, 1),
+    better="higher",
+    source="Cicchetti and Feinstein (1990), High agreement but low kappa: II. Resolving the paradoxes",
+)
+def negative_agreement(c: Outcomes) -> Floats:
+    """When either of two raters says negative, how often the other does too. For positives, that is F1."""
+    return c.tn / (c.tn + (c.fp + c.fn) / 2)
 
 
 @per_class(

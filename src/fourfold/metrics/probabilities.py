@@ -37,6 +37,11 @@ def surprise(p_true: Array, clip: float | None) -> Floats:
     return 0 - np.log(p_true if clip is None else np.clip(p_true, clip, 1 - clip), dtype=float)
 
 
+def require_clip(clip: float | None) -> None:
+    if clip is not None and not (isinstance(clip, Real) and 0 < clip < 0.5):
+        raise InputError(f"`clip=` must be a small probability, such as 1e-15, not {quote(clip)}.")
+
+
 def top_k_credit(above: Array, tied: Array, k: int) -> Floats:
     """`above` classes score higher than the actual one, and `tied` as high, itself included."""
     credit: Floats = np.clip((k - above) / tied, 0, 1)
@@ -75,8 +80,7 @@ def top_k_accuracy(f: Forecasts, k: int = 2) -> Floats:
 )
 def log_loss(f: Forecasts, clip: float | None = None) -> Floats:
     """How surprised the model is by the truth, on average; confident errors cost the most."""
-    if clip is not None and not (isinstance(clip, Real) and 0 < clip < 0.5):
-        raise InputError(f"`clip=` must be a small probability, such as 1e-15, not {quote(clip)}.")
+    require_clip(clip)
     first = f.probabilities[0]
     if f.log_odds is not None and clip is None:  # which tell how sure a probability that rounds to 1 was
         (odds,) = f.log_odds if f.is_single else f.log_odds[None, f.truth, np.arange(len(f.truth))]
@@ -101,6 +105,19 @@ def brier(f: Forecasts) -> Floats:
     """The mean squared error of the probabilities."""
     total: Floats = sum(squared_error(p, f.truth == at) for at, p in enumerate(f.probabilities))  # type: ignore[assignment]
     return total / 2 if len(f.scores) == 2 else total
+
+
+@fitted(
+    title="Brier score of a constant",
+    aliases=["reference_brier"],
+    formula="prevalence * (1 - prevalence), summed over the classes if there are more than two",
+    source=_CORP,
+    no_interval="It follows from the classes' shares alone; see each class's prevalence.",
+)
+def null_brier(f: Forecasts) -> float:
+    """The Brier score of giving every row the prevalence, which useful probabilities stay under."""
+    shares = (float(np.average(f.truth == at, weights=f.weight)) for at in range(len(f.probabilities)))
+    return _over_classes(f, [share * (1 - share) for share in shares])
 
 
 def _recalibrated(ranking: Ranking) -> float:
@@ -157,14 +174,28 @@ def discrimination(f: Forecasts) -> float:
     return max(_over_classes(f, [*map(gain, f.rankings())]), 0)
 
 
-def calibration_bins(ranking: Ranking, bins: int) -> tuple[Floats, Floats, Floats]:
-    """In each of some equal ranges of probability: the positives, all rows, and the sum of their scores."""
+def require_bins(bins: int) -> None:
     if not isinstance(bins, Integral) or not 1 <= bins <= MOST_BINS:
         raise InputError(f"`bins=` must be a whole number from 1 to {MOST_BINS:,}, not {quote(bins)}.")
 
+
+def starts_of_equal_groups(ranking: Ranking, bins: int) -> Array:
+    """The lowest score in each of about so many bins of equal weight. Equal scores share a bin."""
+    scores = ranking.distinct
+    above = np.append(np.add(*ranking.at(scores)), 0)
+    below, wanted = 1 - above / above[0], np.arange(bins) / bins
+    # Of two boundaries that are as near to a wanted share, rounding error must not pick one.
+    nearest = ((below[:-1] + below[1:]) / 2).searchsorted(wanted - 1e-9)
+    starts: Array = scores[np.unique(nearest[nearest < len(scores)])]
+    return starts
+
+
+def calibration_bins(ranking: Ranking, starts: Array) -> tuple[Floats, Floats, Floats]:
+    """From each of these probabilities to the next: the positives, all rows, and the sum of their scores."""
+
     def sums(side: Side) -> tuple[Floats, Floats]:
         kind = side.scores.dtype if side.scores.dtype.kind == "f" else float
-        edges = np.append(side.scores.searchsorted((np.arange(bins) / bins).astype(kind)), len(side.scores))
+        edges = np.append(side.scores.searchsorted(starts.astype(kind)), len(side.scores))
         terms = side.scores if side.weight is None else side.scores * side.weight
         totals = [terms[start:stop].sum(dtype=float) for start, stop in pairwise(edges.tolist())]
         return 0 - np.diff(side.from_index(edges)), np.array(totals)
@@ -189,5 +220,6 @@ def calibration_error(f: Forecasts, bins: int = 10) -> float:
         (ranking,) = f.rankings()
     else:
         ranking = Ranking.of(f.scores.max(axis=0), top_class(f.scores) == f.truth, f.weight)
-    hits, weight, expected = calibration_bins(ranking, bins)
+    require_bins(bins)
+    hits, weight, expected = calibration_bins(ranking, np.arange(bins) / bins)
     return float(np.abs(hits - expected).sum() / weight.sum())

@@ -89,20 +89,26 @@ def logits(value: Any) -> bool | dict[str, bool]:
     return {str(k): bool(each) for k, each in value.items()} if isinstance(value, Mapping) else bool(value)
 
 
-def threshold(value: Any) -> float | str:
-    """Text is a goal, which only the catalogue of metrics can check."""
-    if isinstance(value, str):
-        return value
+def threshold(value: Any) -> float | str | dict[str, float]:
+    """Text is a goal, which only the catalogue of metrics can check. A mapping is by the models' names."""
+    if isinstance(value, Mapping) and value:
+        return {str(name): fixed_threshold(each) for name, each in value.items()}
+    return (
+        value
+        if isinstance(value, str)
+        else _number(value, "a number, a goal such as 'f1', or numbers by model")
+    )
+
+
+def fixed_threshold(value: Any) -> float:
+    return _number(value, "a number here")
+
+
+def _number(value: Any, wanted: str) -> float:
     number = value.item() if getattr(value, "shape", None) == () else value
     if isinstance(number, bool) or not isinstance(number, Real) or math.isnan(number):
-        raise InputError(f"`threshold=` must be a number or a goal such as 'f1', not {quote(number)}.")
+        raise InputError(f"`threshold=` must be {wanted}, not {quote(number)}.")
     return number if isinstance(number, int) else float(number)
-
-
-def fixed_threshold(value: Any) -> float | str:
-    if isinstance(value, str):
-        raise InputError(f"Here `threshold=` must be a number, not {quote(value)}.")
-    return threshold(value)
 
 
 def iou(value: Any) -> float:

@@ -263,7 +263,7 @@ class Options:
         hint="If names look wrong: cp1252, gbk.",
     )
 
-    threshold: float | str | None = _option(
+    threshold: float | str | dict[str, float] | None = _option(
         STATISTICS,
         "The score from which a row is positive, or a goal: cost, youden, f1, 'recall>=0.9'.",
         check=checks.threshold,
@@ -272,6 +272,10 @@ class Options:
         title="Threshold",
         hint="A score, or a goal: f1, youden, cost, recall>=0.9.",
         variants={
+            "compare": {
+                "help": "The score from which a row is positive; by model: old=0.3,new=0.4; or a goal: f1.",
+                "from_text": text.thresholds,
+            },
             "multilabel": {"help": "The score from which a label is given, or a goal for each label: f1."},
             "masks": {
                 "help": "For a single score, where a pixel becomes 1.",

@@ -115,6 +115,15 @@ def number_or_goal(option: str, text: str) -> float | str:
     return number(option, text) if re.match(r"\s*[+-]?([0-9.]|inf\s*$)", text) else text
 
 
+def thresholds(option: str, text: str) -> float | str | dict[str, float | str]:
+    """Or a number for each model, as in old=0.3,new=0.42."""
+    if not re.search(r"(?<![<>])=", re.sub(r"\[.*\]", "", text)):  # a goal has >= or brackets
+        return number_or_goal(option, text)
+    pairs = word_or_pairs(option, text)
+    assert isinstance(pairs, dict)
+    return {name: number_or_goal(option, each) for name, each in pairs.items()}
+
+
 def typed(value: Any) -> str:
     """The text that the functions above read as this value."""
     if isinstance(value, dict):

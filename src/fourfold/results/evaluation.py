@@ -281,7 +281,7 @@ class Evaluation(Result):
         label: Any = None,
         metrics: Sequence[str] | None = None,
         thresholds: Sequence[float] | None = None,
-        bins: int = 10,
+        bins: int | Sequence[float] = 10,
         points: int | None = None,
     ) -> pl.DataFrame:
         """A curve as a Polars frame.
@@ -291,7 +291,8 @@ class Evaluation(Result):
             label: The class to take against the rest; by default the positive class, or else each in turn.
             metrics: The columns of "thresholds", such as ["recall", "fbeta[beta=0.5]"].
             thresholds: Only these, instead of every distinct score.
-            bins: For "calibration" and "scores".
+            bins: How many, for "scores" and for "calibration", whose bins hold equal numbers of rows.
+                Or for "calibration", their edges.
             points: Thin the curve to about this many, for drawing.
         """
         positions = self._predictions.scored_classes(label)

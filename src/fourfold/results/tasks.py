@@ -93,7 +93,7 @@ class Boxes(UnitEvaluation):
     def threshold(self) -> float | None:
         """The score from which a box counts, or None if the boxes have no scores."""
         threshold = self.analysis.options.threshold
-        return None if isinstance(threshold, str) or not self._predictions.has_box_scores else threshold
+        return threshold if isinstance(threshold, int | float) and self._predictions.has_box_scores else None
 
     def curve(
         self,
@@ -102,7 +102,7 @@ class Boxes(UnitEvaluation):
         label: Any = None,
         metrics: Sequence[str] | None = None,
         thresholds: Sequence[float] | None = None,
-        bins: int = 10,
+        bins: int | Sequence[float] = 10,
         points: int | None = None,
     ) -> pl.DataFrame:
         """Counts, precision, recall and F1 at each score threshold, of all classes together or of one.

@@ -46,17 +46,17 @@ class Conversion:
             )
         if isinstance(options.threshold, int | float) and 0 < len(negated) < len(models or [""]):
             raise InputError(
-                "One `threshold=` cannot serve scores that run in both directions. Choose each model's own, "
-                'as with `threshold="youden"`.'
+                "One `threshold=` cannot serve scores that run in both directions. Give a number for each "
+                'model by its name, or have each one chosen, as with `threshold="youden"`.'
             )
         return cls(logits, negated)
 
     def converts(self, role: Role) -> bool:
         return role in self.logits or role in self.negated
 
-    def edge(self, threshold: float | str | None) -> float:
+    def edge(self, threshold: object) -> float:
         """The converted score that no bin may straddle, given `threshold=`."""
-        if threshold is None or isinstance(threshold, str):
+        if not isinstance(threshold, int | float):
             return 0.5
         return 0 - float(threshold) if self.negated else float(threshold)
 

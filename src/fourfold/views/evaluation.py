@@ -238,7 +238,9 @@ def over_folds_text(result: Evaluation, estimate: Estimate) -> str:
 
 
 def _basis(result: Evaluation, estimate: Estimate) -> str:
-    """The rows behind a share; or for an area that depends on prevalence, what guessing gives."""
+    """The rows behind a share; or for a score that depends on prevalence, what it is to beat."""
+    if estimate.name == "brier" and not math.isnan(estimate.value):
+        return f"constant {figures(result.metric('null_brier', label=estimate.label))[0]}"
     if estimate.name in ("average_precision", "pr_auc") and estimate.label is not None:
         return f"chance {result.shares[estimate.label]:.3g}"
     return "/".join(map(amount, estimate.counts or ()))

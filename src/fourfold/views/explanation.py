@@ -29,6 +29,7 @@ _FAMILIES = {
     "label_sets": "Several labels in a row",
     "ranking": "How scores rank the rows",
     "probabilities": "Probabilities and top classes",
+    "risks": "Calibration of risks",
     "rows": "Probabilities and top classes",
 }
 _SIGNIFICANT = 4
@@ -194,7 +195,7 @@ def _chance(explanation: Explanation) -> str:
         how = (
             "Giving every row the same score, each class's share of the rows,"
             if metric.needs_scores
-            else "Guessing at random, with each answer as often as the model gives it,"
+            else "Guessing at random, with each answer as often as it was given,"
         )
         sentences.append(f"{how} gives {_value(metric, explanation.chance)}.")
     if explanation.constant is not None and not math.isnan(explanation.constant[1]):

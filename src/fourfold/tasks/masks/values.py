@@ -96,7 +96,7 @@ class MaskValues:
     def _over_threshold(self, scores: Any) -> Any:
         """Whether they are logits is never guessed, since that could go another way in each batch."""
         threshold, logits = self.options.threshold, self.options.logits
-        assert not isinstance(threshold, str)
+        assert isinstance(threshold, int | float | None)
         if (image := _first_image(scores != scores)) is not None:
             raise InputError(f"`score=` has NaN in {self.place(image)}.")
         if (

@@ -95,6 +95,8 @@ def _with_answers(own: LabelSetPredictions, scores: LabelScores, options: Option
         thresholds, answers = cross_fitted(goal, scores, own.classes.labels, Method.of(options))
     elif threshold is None and scores.not_probabilities:
         return replace(own, has_answers=False)
+    elif isinstance(threshold, dict):
+        raise InputError('Here `threshold=` is one number for all labels, or a goal such as "f1".')
     elif isinstance(threshold, str):
         raise InputError(
             '`threshold="top"` gives each row one class. For labels, give a number or a goal such as "f1".'

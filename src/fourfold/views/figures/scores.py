@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from fourfold.metrics.requests import parse_request
 from fourfold.views.figures.canvas import (
@@ -30,10 +30,9 @@ _WIDE = 300
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)))
 
 
-def calibration(canvas: Canvas, models: Models, label: Any = None, bins: int | None = None) -> None:
+def calibration(canvas: Canvas, models: Models, label: Any = None, bins: int | Sequence[float] = 10) -> None:
     series = series_of(canvas, models, label, one_class=True)
-    zoom = 1 if bins is not None else _zoom(series)
-    curves = [each.curve("calibration", bins=10 * zoom if bins is None else bins) for each in series]
+    curves = [each.curve("calibration", bins=bins) for each in series]
     if series[0].label is None:
         ax = square(canvas, "Confidence", "Share that is right")
     else:
@@ -49,23 +48,23 @@ def calibration(canvas: Canvas, models: Models, label: Any = None, bins: int | N
         bar = Line2D([], [], color=shade, alpha=0.7, marker="|", markersize=10, linestyle="none")
         canvas.key(bar, level_text(series[0].result.level))
     canvas.key(ax.plot([0, 1], [0, 1], **reference())[0], "Perfect calibration")
-    if zoom > 1:
-        top = max(1 / zoom, *(curve["observed"].max(initial=0) for curve in curves))
-        ax.set(xlim=(0, 1 / zoom), ylim=(0, top))
+    highest = max(np.nanmax([curve[name] for name in ("predicted", "observed", "high")]) for curve in curves)
+    if highest < 0.5:  # small risks get the whole square
+        top = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, float(highest))[-1]
+        ax.set(xlim=(0, top), ylim=(0, top))
 
 
 def decision(canvas: Canvas, models: Models, label: Any = None) -> None:
     series = series_of(canvas, models, label, one_class=True)
     ax = wide(canvas, "Risk from which one would act", "Net benefit (true positives per row)")
     most = series[0].result.shares[series[0].label] or 1  # no model can gain more than there are positives
-    # With rare positives, one acts on small risks, and all that matters happens there.
-    reach = next((each for each in (0.02, 0.05, 0.1, 0.2, 0.5) if each >= 20 * most), 1)
+    risks = series[0].curve("decision")["threshold"]
     for each in series:
-        curve = each.curve("decision", thresholds=np.linspace(0, reach, 200, endpoint=reach < 1).tolist())
+        curve = each.curve("decision", thresholds=[0, *risks.tolist()])
         each.line(canvas, curve["threshold"], curve["net_benefit"], each.name or "Model")
     canvas.key(ax.plot(curve["threshold"], curve["treat_all"], **reference())[0], "Act on all")
     canvas.key(ax.axhline(0, **reference(linestyle="-")), "Act on none")
-    ax.set(xlim=(0, reach), ylim=(-0.15 * most, 1.05 * most))
+    ax.set(xlim=(0, 100 * risks[0]), ylim=(-0.15 * most, 1.05 * most))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
 
 

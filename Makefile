@@ -34,6 +34,7 @@ simulate: $(VENV)/.has-sklearn
 	$(BIN)/python benchmarks/multilabel_coverage.py
 	$(BIN)/python benchmarks/task_coverage.py
 	$(BIN)/python benchmarks/validation_coverage.py
+	$(BIN)/python benchmarks/studies.py
 
 docs: $(VENV)/.has-core
 	$(BIN)/python docs/metric_reference.py > docs/metrics.md

@@ -9,6 +9,8 @@ from fourfold.entrances.evaluate import evaluate
 from fourfold.entrances.explain import explain
 from fourfold.entrances.load import load
 from fourfold.entrances.multilabel import multilabel
+from fourfold.entrances.plan import plan
+from fourfold.entrances.rates import from_rates
 from fourfold.entrances.tasks import boxes, masks, spans
 from fourfold.entrances.validation.validate import validate
 from fourfold.errors import InputError
@@ -21,6 +23,7 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.results.explanation import Explanation
 from fourfold.results.matrix import Matrix
 from fourfold.results.multilabel import Multilabel
+from fourfold.results.plan import Plan
 from fourfold.results.tasks import Boxes, Masks, Spans
 from fourfold.results.validation import Validation
 
@@ -44,6 +47,7 @@ __all__ = [
     "Metric",
     "Multilabel",
     "Outcomes",
+    "Plan",
     "Spans",
     "UndefinedError",
     "Validation",
@@ -53,11 +57,13 @@ __all__ = [
     "explain",
     "from_counts",
     "from_matrix",
+    "from_rates",
     "load",
     "masks",
     "metric",
     "multilabel",
     "parse",
+    "plan",
     "spans",
     "validate",
 ]

@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Iterable
 from itertools import islice
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fourfold.errors import InputError
 
@@ -67,6 +67,19 @@ def require_limit(method: str, n: object) -> None:
     """Refuse what cannot be the most rows for a method to give."""
     if n is not None and not (isinstance(n, Integral) and int(n) >= 0):
         raise InputError(f"`{method}` takes a number from 0 up, or None for all, not {quote(n)}.")
+
+
+def require_count(option: str, value: Any, least: int = 0) -> int:
+    """A whole number of rows, which may have come as a float."""
+    number = value.item() if getattr(value, "shape", None) == () else value
+    if (
+        isinstance(number, bool)
+        or not isinstance(number, int | float)
+        or not least <= number < 1e15
+        or number % 1
+    ):
+        raise InputError(f"`{option}=` must be a whole number from {least} up, not {quote(number)}.")
+    return int(number)
 
 
 def file_name(path: str | os.PathLike[str]) -> str:

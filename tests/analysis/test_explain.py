@@ -46,17 +46,22 @@ def calculated(working):
     return eval(text.replace("^", "**"), {"sqrt": math.sqrt})
 
 
+FITTED = ("calibration_slope", "calibration_intercept")  # by regression, which is no arithmetic
+
+
 def words(explanation):
     return " ".join(str(explanation).split())
 
 
 @pytest.mark.parametrize("data", RESULTS)
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in FITTED])
 def test_the_arithmetic_gives_the_value(name, data):
     result, metric = RESULTS[data], CATALOGUE[name]
     scopes = [{"label": 0}] * (name not in ("cost", "top_k_accuracy")) + [{}]
     scopes += [{"average": how} for how in ("macro", "micro", "weighted") if metric.per_class]
     for scope in scopes:
+        if metric.needs == "risks" and scope.get("average") == "micro":
+            continue
         explanation = result.explain(name, **scope)
         assert calculated(explanation.working) == pytest.approx(explanation.estimate.value, abs=1e-12), scope
         assert metric.meaning in words(explanation)

@@ -154,7 +154,7 @@ def test_the_threshold_table_agrees_with_a_fixed_threshold(options):
 def test_calibration_and_net_benefit():
     actual, score = scored()
     result = ff.evaluate(actual=actual, score=score)
-    curve = result.curve("calibration")
+    curve = result.curve("calibration", bins=np.arange(11) / 10)
     np.testing.assert_allclose(
         curve["observed", "predicted"],
         np.transpose(calibration_curve(actual, score, n_bins=10, strategy="uniform")),

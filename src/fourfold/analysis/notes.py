@@ -19,23 +19,8 @@ _FEW_CLUSTERS = _FEW_ROWS = 20
 
 def notes_on(predictions: Predictions, method: Method, unit: str) -> list[str]:
     """`unit` is what a cluster is called."""
-    if predictions.decision is None:
-        notes = [predictions.no_answers]
-    else:
-        notes = matrix_notes(predictions.observed.sample.outcomes, predictions.classes)
-        if predictions.cells is not predictions.answers:
-            notes.append(_on_invalid_answers(predictions))
-    if predictions.abstentions:
-        rows = counted(predictions.abstentions, "row, which is", "rows, which are")
-        notes.append(
-            f"The model abstained on {rows} left out of the matrix and of every metric but the share "
-            "answered."
-        )
-    if predictions.same_data is not None:
-        notes.append(
-            f"The matrix and its metrics are cross-fitted ({FOLDS} folds, {REPEATS} repeats): each row is "
-            "judged at thresholds chosen without it, so cells may be fractions."
-        )
+    notes = [predictions.no_answers] if predictions.decision is None else []
+    notes += notes_on_matrix(predictions)
     if predictions.scores is not None and predictions.scores.bins is not None:
         notes.append(_on_bins(predictions))
     if ranks_backwards(predictions, method):
@@ -50,7 +35,28 @@ def notes_on(predictions: Predictions, method: Method, unit: str) -> list[str]:
     if predictions.shares is not None:
         notes.append(
             "Metrics that depend on prevalence describe the population given in `prevalence=`. "
-            "The matrix, recall, specificity, likelihood ratios and tests are the sample's own."
+            "The matrix, recall (sensitivity), specificity, likelihood ratios and tests are the sample's own."
+        )
+    return notes
+
+
+def notes_on_matrix(predictions: Predictions) -> list[str]:
+    """What is in its cells, and what is not."""
+    notes = []
+    if predictions.decision is not None:
+        notes = matrix_notes(predictions.observed.sample.outcomes, predictions.classes)
+        if predictions.cells is not predictions.answers:
+            notes.append(_on_invalid_answers(predictions))
+    if predictions.abstentions:
+        rows = counted(predictions.abstentions, "row, which is", "rows, which are")
+        notes.append(
+            f"The model abstained on {rows} left out of the matrix and of every metric but the share "
+            "answered."
+        )
+    if predictions.same_data is not None:
+        notes.append(
+            f"The matrix and its metrics are cross-fitted ({FOLDS} folds, {REPEATS} repeats): each row is "
+            "judged at thresholds chosen without it, so cells may be fractions."
         )
     return notes
 

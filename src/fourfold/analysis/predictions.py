@@ -169,7 +169,7 @@ class Predictions:
     def no_answers(self) -> str:
         """Why there is no matrix, if there is no decision."""
         if not len(self.entries):
-            return "The model abstained on every row."
+            return "No row was answered."
         if self.scores is not None and self.scores.not_ranked:
             return self.scores.not_ranked
         is_single = self.scores is not None and len(self.scores.columns) == 1

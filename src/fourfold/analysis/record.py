@@ -5,11 +5,12 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from fourfold.analysis.decisions import Given
 from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.recipe import Recipe
 from fourfold.arrays import Array, Ints
 from fourfold.inputs.origin import Origin
-from fourfold.inputs.roles import Role
+from fourfold.inputs.roles import PREDICTED, Role
 from fourfold.labels.encoding import Encoding
 from fourfold.options import Options
 
@@ -91,6 +92,13 @@ class Analysis:
         """At the thresholds that are best on these very rows."""
         own = {name: each.same_data or each for name, each in self.predictions.items()}
         return replace(self, predictions=own, recipe=None)
+
+    def as_counted(self) -> Analysis:
+        """For one model's answers: the rows in each cell, unweighted, and at a tuned threshold itself."""
+        ((name, own),) = self.predictions.items()
+        cells = replace((own.same_data or own).table, weight=None, squares=None)
+        counted = Predictions(own.classes, cells, Given(PREDICTED), own.seed)
+        return replace(self, predictions={name: counted}, recipe=None, row_source=None)
 
     def with_abstentions_wrong(self) -> Analysis:
         """For one model's answers. A row without an answer may have no score, so the scores are left out."""

@@ -7,12 +7,13 @@ import typer
 
 import fourfold
 from fourfold.cli import console
-from fourfold.cli.calculator import counts, matrix
+from fourfold.cli.calculator import counts, matrix, rates
 from fourfold.cli.command import with_remedy
 from fourfold.cli.display import with_explain_completed
 from fourfold.cli.explain import explain
 from fourfold.cli.files import compare, evaluate, multilabel
 from fourfold.cli.serve import serve
+from fourfold.cli.studies import plan, true_prevalence
 from fourfold.cli.tasks import boxes, masks, spans
 from fourfold.errors import InputError
 from fourfold.wording import quote
@@ -42,7 +43,10 @@ def root(
     """How good is a classifier, how sure can you be, and where does it go wrong?"""
 
 
-for command in evaluate, compare, counts, matrix, multilabel, masks, spans, boxes, explain, serve:
+for command in (
+    *(evaluate, compare, counts, rates, matrix, multilabel, masks, spans, boxes),
+    *(plan, true_prevalence, explain, serve),
+):
     app.command()(command)
 
 

@@ -1,4 +1,4 @@
-"""The commands for people who have counts and no rows: `counts` and `matrix`."""
+"""The commands for people who have counts and no rows: `counts`, `rates` and `matrix`."""
 
 import os
 import sys
@@ -12,8 +12,9 @@ from fourfold.cli.command import command_for
 from fourfold.cli.display import Display
 from fourfold.entrances.tables import four_counts, of_table
 from fourfold.errors import InputError
-from fourfold.options import Options
+from fourfold.options import OF_INTERVALS, Options
 from fourfold.options.text import number
+from fourfold.results.evaluation import Evaluation
 
 _NEED_ROWS = ("curve", "embedded")
 
@@ -22,12 +23,18 @@ def _count(text: str) -> Any:
     return Option(metavar="N", help=text, rich_help_panel="Counts")
 
 
+TP = _count("True positives: positives that were found.")
+FP = _count("False positives: negatives that were flagged.")
+FN = _count("False negatives: positives that were missed.")
+TN = _count("True negatives: negatives that were cleared.")
+
+
 @command_for(fourfold.from_counts, without=_NEED_ROWS)
 def counts(
-    tp: Annotated[str, _count("True positives: positives that were found.")],
-    fp: Annotated[str, _count("False positives: negatives that were flagged.")],
-    fn: Annotated[str, _count("False negatives: positives that were missed.")],
-    tn: Annotated[str, _count("True negatives: negatives that were cleared.")],
+    tp: Annotated[str, TP],
+    fp: Annotated[str, FP],
+    fn: Annotated[str, FN],
+    tn: Annotated[str, TN],
     *,
     options: dict[str, Any],
     display: Display,
@@ -37,16 +44,45 @@ def counts(
     ```
     fourfold counts --tp 100 --fp 10 --fn 5 --tn 50
     fourfold counts --tp 90 --fp 45 --fn 10 --tn 855 --prevalence 1% --explain ppv
+    fourfold counts --tp 90 --fp 45 --fn 10 --tn 855 --report diagnostic
     ```
     """
-    checked, typed = Options(**options), {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
+    display.show(of_typed_counts({"tp": tp, "fp": fp, "fn": fn, "tn": tn}, options))
+
+
+def of_typed_counts(typed: dict[str, str], options: dict[str, Any]) -> Evaluation:
+    checked = Options(**options)
     numbers = {name: number(name, text) for name, text in typed.items()}
     percentages = {"%" in typed[name] for name, value in numbers.items() if value}
     if len(percentages) > 1:
         raise InputError("Some of the four are counts and some are percentages. Give only one of the two.")
     table = four_counts(numbers)
     table.shares = any(percentages)
-    display.show(of_table(table, None, checked, text=True))
+    return of_table(table, None, checked, text=True)
+
+
+@command_for(fourfold.from_rates, without=_NEED_ROWS)
+def rates(
+    sensitivity: Annotated[str, Option(metavar="SHARE", help="As it was printed: 95.2% or 0.952.")],
+    specificity: Annotated[str, Option(metavar="SHARE", help="The same.")],
+    positives: Annotated[int | None, _count("How many in the study had the condition.")] = None,
+    negatives: Annotated[int | None, _count("How many did not.")] = None,
+    *,
+    options: dict[str, Any],
+    display: Display,
+) -> None:
+    """Evaluate a test from its published sensitivity and specificity.
+
+    ```
+    fourfold rates --sensitivity 90% --specificity 95% --prevalence 1%
+    fourfold rates --sensitivity 95.2% --specificity 83.3% --positives 105 --negatives 60
+    ```
+    """
+    intervals = {name: options.pop(name, None) for name in OF_INTERVALS}
+    result = fourfold.from_rates(
+        sensitivity=sensitivity, specificity=specificity, positives=positives, negatives=negatives, **options
+    )
+    display.show(result.with_intervals(**intervals))
 
 
 @command_for(fourfold.from_matrix, also=("sheet", "encoding"), without=_NEED_ROWS)

@@ -20,13 +20,15 @@ def command_for(
     """Give a command the options of an entrance, and `also` those, and all flags for output but `without`.
 
     Besides its own parameters, the function takes `options`, those that were given as Python takes them,
-    and `display`.
+    and `display`. Without that parameter, it has no flags for output.
     """
     taken = {*inspect.signature(entrance).parameters, *also, *OF_INTERVALS}
     declared = {name: option.at(entrance.__name__) for name, option in DECLARED.items() if name in taken}
-    output = [field for field in fields(Display) if field.name not in without]
 
     def decorate(function: Command) -> Command:
+        has_display = "display" in inspect.signature(function).parameters
+        output = [field for field in fields(Display) if has_display and field.name not in without]
+
         def command(**typed: Any) -> None:
             shown = {field.name: typed.pop(field.name) for field in output}
             display = Display(**{name: value for name, value in shown.items() if value is not None})
@@ -36,7 +38,7 @@ def command_for(
                 for name, text in given.items()
                 if text not in (None, [])
             }
-            function(**typed, options=options, display=display)
+            function(**typed, options=options, **({"display": display} if has_display else {}))
 
         parameters = [
             *(

@@ -26,7 +26,9 @@ from fourfold.views.figures.kinds import KINDS, require_known
 from fourfold.views.formats import EXTENSIONS, FORMATS, all_blocks, format_of, save_report
 from fourfold.views.numbers import visible
 from fourfold.views.reports import report_of
+from fourfold.views.studies import REPORTS
 from fourfold.views.terminal import lay_out, plain
+from fourfold.views.terms import Terms
 from fourfold.views.view import View
 from fourfold.wording import file_name
 
@@ -52,9 +54,14 @@ def with_explain_completed(arguments: list[str]) -> list[str]:
 class Display:
     """The flags for output. They are checked when it is made, before any long read."""
 
+    report: str | None = _flag(Literal[REPORTS], None, "Write it for this kind of study.")
     everything: bool = _flag(bool, False, "Show every metric and the tests.", "--all")
     metrics: Sequence[str] = _flag(
-        list[str], (), "Also show this one. May repeat.", "--metric", metavar="NAME"
+        list[str],
+        (),
+        "Also show this one, and make it a column for --by. May repeat.",
+        "--metric",
+        metavar="NAME",
     )
     explain: Sequence[str] = _flag(
         list[str],
@@ -129,12 +136,14 @@ class Display:
 
     def _show(self, result: Result, checks: Checks) -> None:
         with console.progress("Computing intervals"):
-            first = report_of(result).leading_model()
+            usual = report_of(result, View(self.report))
+            first = usual.leading_model()
             extra = [estimate for text in self.metrics for estimate in first.look_up(text)]
             view = View(
+                report=self.report,
                 everything=self.everything,
                 extra=extra,
-                explained=self._explained(first, extra),
+                explained=self._explained(first, extra, usual.view.terms),
                 normalize=self.normalize,
                 curve=self.curve,
                 checks=checks,
@@ -179,11 +188,11 @@ class Display:
             options = {"metrics": self.metrics} if kind == "metrics" else {"metric": self.metrics[0]}
         return replace(view, plot=kind, plot_options=options)
 
-    def _explained(self, result: Evaluation, extra: list[Estimate]) -> list[Explanation]:
+    def _explained(self, result: Evaluation, extra: list[Estimate], terms: Terms) -> list[Explanation]:
         explained: list[Explanation] = []
         for text in dict.fromkeys(self.explain):
             if text == _EVERY:
-                explained += map(result.explanation_of, extra or result.headline())
+                explained += map(result.explanation_of, extra or terms.estimates(result))
             else:
                 metric, arguments = parse_request(text, result.averages)
                 explained.append(result.explain(metric, **arguments))

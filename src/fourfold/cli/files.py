@@ -61,7 +61,7 @@ def compare(
     display.show(result_of_files(fourfold.compare, files, options), files)
 
 
-@command_for(fourfold.multilabel, without=("normalize", "curve", "embedded"))
+@command_for(fourfold.multilabel, without=("report", "normalize", "curve", "embedded"))
 def multilabel(files: Files, options: dict[str, Any], display: Display) -> None:
     """Evaluate rows that have several labels each.
 

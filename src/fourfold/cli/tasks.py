@@ -17,7 +17,7 @@ ImageTable = Annotated[
 ]
 
 
-@command_for(fourfold.masks, without=("curve", "embedded"))
+@command_for(fourfold.masks, without=("report", "curve", "embedded"))
 def masks(options: dict[str, Any], display: Display, files: ImageTable = None) -> None:
     """Evaluate segmentation masks: mean IoU, Dice and the worst images.
 
@@ -30,7 +30,7 @@ def masks(options: dict[str, Any], display: Display, files: ImageTable = None) -
     _show(fourfold.masks, files, options, display)
 
 
-@command_for(fourfold.spans, without=("curve", "embedded"))
+@command_for(fourfold.spans, without=("report", "curve", "embedded"))
 def spans(
     options: dict[str, Any],
     display: Display,
@@ -52,7 +52,7 @@ def spans(
     _show(fourfold.spans, files, options, display)
 
 
-@command_for(fourfold.boxes, without=("embedded",))
+@command_for(fourfold.boxes, without=("report", "embedded"))
 def boxes(options: dict[str, Any], display: Display, files: ImageTable = None) -> None:
     """Evaluate detected boxes, from COCO's JSON or YOLO folders.
 

@@ -67,9 +67,18 @@ def _negative_and_positive(options: Options) -> list[Any]:
 
 
 def of_table(
-    table: Printout, rows: str | None, options: Options, *, text: bool = False, paths: tuple[str, ...] = ()
+    table: Printout,
+    rows: str | None,
+    options: Options,
+    no_intervals: str | None = None,
+    *,
+    text: bool = False,
+    paths: tuple[str, ...] = (),
 ) -> Evaluation:
-    """With `text`, a label's type is read from its spelling, as in a text file."""
+    """With `text`, a label's type is read from its spelling, as in a text file.
+
+    `no_intervals` is the reason, if the cells are known not to count rows.
+    """
     if table.outcomes:  # such counts have no rows, and no names for their classes
         names = _negative_and_positive(options)
         table, rows = replace(table, row_labels=names, column_labels=names, positive=names[1]), None
@@ -83,7 +92,7 @@ def of_table(
     _require_countable(cells.sum())
     if not cells.any():
         raise InputError("There is nothing to evaluate: every count is 0.")
-    reason = _why_no_intervals(table)
+    reason = no_intervals or _why_no_intervals(table)
     if reason:
         notes += [reason, *_lost_margins(cells, options)]
 

@@ -26,7 +26,7 @@ from fourfold.wording import counted, listing, quote
 
 _MISSING_REMEDY = (
     'Count such rows as errors with `missing="wrong"`, or leave them out with `missing="drop"`, '
-    "which flatters the model."
+    "which flatters the results."
 )
 
 

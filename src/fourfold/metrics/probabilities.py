@@ -11,7 +11,7 @@ from fourfold.arrays import Array, Floats
 from fourfold.errors import InputError
 from fourfold.metrics.catalogue import UndefinedError, metric
 from fourfold.metrics.forecasts import Forecasts, top_class
-from fourfold.metrics.working import Working
+from fourfold.metrics.working import Working, sum_of_products
 from fourfold.summaries.ranking import Ranking, Side
 from fourfold.wording import quote
 
@@ -113,11 +113,21 @@ def brier(f: Forecasts) -> Floats:
     formula="prevalence * (1 - prevalence), summed over the classes if there are more than two",
     source=_CORP,
     no_interval="It follows from the classes' shares alone; see each class's prevalence.",
+    working=lambda f, value: _null_brier_working(f),
 )
 def null_brier(f: Forecasts) -> float:
     """The Brier score of giving every row the prevalence, which useful probabilities stay under."""
-    shares = (float(np.average(f.truth == at, weights=f.weight)) for at in range(len(f.probabilities)))
-    return _over_classes(f, [share * (1 - share) for share in shares])
+    return _over_classes(f, [share * (1 - share) for share in _shares(f)])
+
+
+def _shares(f: Forecasts) -> list[float]:
+    return [float(np.average(f.truth == at, weights=f.weight)) for at in range(len(f.probabilities))]
+
+
+def _null_brier_working(f: Forecasts) -> Working:
+    shares = np.array(_shares(f))
+    total, numbers = sum_of_products(shares, 1 - shares)
+    return Working(f"{total} / 2" if len(shares) == 2 else total, numbers)
 
 
 def _recalibrated(ranking: Ranking) -> float:

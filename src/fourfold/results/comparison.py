@@ -24,6 +24,7 @@ from fourfold.results.difference import Difference
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.groups import Groups
 from fourfold.results.multilabel import Multilabel
+from fourfold.results.plan import Plan, plan_of
 from fourfold.results.result import Result
 from fourfold.results.tasks import Boxes, Masks, Spans
 from fourfold.results.validation import Validation
@@ -155,6 +156,35 @@ class Comparison(Result, Mapping[str, Evaluation]):
         names = list(self.groups if groups is None else groups)
         found = _adjusted([self.groups[group].difference(name, model, **arguments) for group in names])
         return dict(zip(names, found, strict=True))
+
+    def plan(
+        self,
+        name: str | Metric,
+        model: str | None = None,
+        *,
+        margin: float | None = None,
+        above: float | None = None,
+        below: float | None = None,
+        power: float | None = None,
+        expect: float | None = None,
+    ) -> Plan:
+        """The rows that it takes to tell a model from the baseline, if this is the pilot.
+
+        The arguments are those of `ff.plan`, for the model's metric less the baseline's. By default the aim
+        is to detect the difference in `expect`, or else the pilot's own. With `power`, `margin` is the
+        difference to detect.
+        """
+        if self.analysis.first.folds is not None:
+            raise InputError("Folds share their training rows, so they are no pilot for a larger test set.")
+        difference = self.difference(name, model, average=self._first.average_for(name))
+        if margin is not None and power is not None and expect is None:
+            margin, expect = None, margin
+        if margin is None and above is None and below is None:
+            is_lower = (
+                isinstance(expect, int | float) and expect < 0 if expect is not None else difference < 0
+            )
+            above, below = (None, 0) if is_lower else (0, None)
+        return plan_of(self, difference, expect, margin=margin, above=above, below=below, power=power)
 
     def every_difference(self) -> Iterator[Difference]:
         """For each metric that has an interval: of the positive class, or else its macro average."""

@@ -114,16 +114,21 @@ def _bare(kind: type[Estimate], value: float) -> Estimate:
     return float.__new__(kind, value)
 
 
-def distinct(estimates: Iterable[Estimate]) -> list[Estimate]:
+def distinct[Kind: Estimate](estimates: Iterable[Kind]) -> list[Kind]:
     """Without repeats. Estimates of different things are all kept, though their values may be equal."""
     kept = []
     by_subject: dict[tuple[Any, ...], list[Estimate]] = {}
     for each in estimates:
-        alike = by_subject.setdefault((each.name, each.label, each.average), [])
+        alike = by_subject.setdefault((each.name, each.label, each.average, repr(each.value)), [])
         if not any(map(each.same_as, alike)):
             alike.append(each)
             kept.append(each)
     return kept
+
+
+def one_for_each_group(asked: Iterable[Estimate]) -> list[Estimate]:
+    """What a table of groups has room for. A metric that was asked for each class shows as its average."""
+    return [each for each in asked if len(each.answer.values) == 1]
 
 
 def estimates_in(answer: Answer) -> list[Estimate]:

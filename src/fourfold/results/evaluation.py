@@ -27,10 +27,13 @@ from fourfold.results.estimate import Estimate, estimates_in
 from fourfold.results.explanation import Explanation, explanation_of
 from fourfold.results.folds import OverFolds
 from fourfold.results.groups import Groups
+from fourfold.results.levels import Level, levels_in
 from fourfold.results.matrix import Matrix
+from fourfold.results.plan import Plan, plan_of
 from fourfold.results.result import Result
 from fourfold.results.scalars import scalars_of
 from fourfold.results.traits import Traits
+from fourfold.results.true_prevalence import true_prevalence_of
 from fourfold.results.verdict import Verdict, verdict_of
 from fourfold.wording import listing, quote, require_limit
 
@@ -260,6 +263,36 @@ class Evaluation(Result):
         labels = self._predictions.classes.labels
         return [labels[position] for position in self._predictions.weakest(n).tolist()]
 
+    def levels(self) -> list[Level]:
+        """For a test with 3 to 12 results, such as grades, each one's likelihood ratio. Otherwise empty."""
+        return levels_in(self.analysis, self.method) if self.task.is_plain else []
+
+    def true_prevalence(self, *, flagged: int, rows: int, label: Any = None) -> Estimate:
+        """The share of positives among other, unlabelled rows, corrected for the errors found here.
+
+        Args:
+            flagged: How many of those rows were given the positive class, or the one in `label`.
+            rows: How many there are.
+        """
+        return true_prevalence_of(self, flagged, rows, label)
+
+    def plan(
+        self,
+        name: str | Metric,
+        *,
+        margin: float | None = None,
+        above: float | None = None,
+        below: float | None = None,
+        power: float | None = None,
+        expect: float | None = None,
+    ) -> Plan:
+        """The rows that a study needs, if this is its pilot. The arguments are those of `ff.plan`.
+
+        `expect` is by default the pilot's own value.
+        """
+        estimate = self.metric(name, average=self.average_for(name))
+        return plan_of(self, estimate, expect, margin=margin, above=above, below=below, power=power)
+
     def test(self, name: str) -> Significance:
         """Test accuracy against the "no_information" rate, or the errors for "symmetry"."""
         if name not in significance.TESTS:
@@ -333,6 +366,11 @@ class Evaluation(Result):
     @cached_property
     def traits(self) -> Traits:
         return Traits.of(self._predictions)
+
+    @cached_property
+    def as_counted(self) -> Evaluation:
+        """The whole counts that a table for publication holds, if the number of rows is known."""
+        return self if self._predictions.no_intervals else Evaluation(self.analysis.as_counted())
 
     @property
     def averages(self) -> tuple[str, ...]:

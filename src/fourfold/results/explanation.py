@@ -66,7 +66,7 @@ def explanation_of(estimate: Estimate, predictions: Predictions, ask: Callable[.
             question, estimator, predictions.for_metric(metric).classes.positive, estimate.value
         )
     explanation = Explanation(metric, estimate, working, reweighted=predictions.is_reweighted(question))
-    if metric.needs_scores:
+    if metric.needs_scores and metric.better is not None:
         return replace(explanation, chance=chance_level(question, estimator))
     # Such a metric describes, and is no score to beat. And guessing is of one class for each row.
     if metric.better is None or metric.needs in ("validity", "abstentions") or predictions.decision is None:

@@ -13,7 +13,7 @@ from fourfold.analysis.record import Analysis, RowCount
 from fourfold.errors import InputError
 from fourfold.inference.question import Method
 from fourfold.results.checks import Checks
-from fourfold.results.seam import views
+from fourfold.results.seam import ReportText, views
 from fourfold.summaries.merging import size_of
 from fourfold.tasks import task_named
 from fourfold.tasks.task import Task
@@ -38,6 +38,8 @@ class _Sum:
 
 class Result:
     """`analysis`, `method` and `task` are for Fourfold's own use, and may change."""
+
+    usual_report: str | None = None  # the one that it prints, if not the general one
 
     def __init__(self, basis: Analysis | _Sum) -> None:
         self._basis = basis
@@ -125,19 +127,28 @@ class Result:
         """
         return views().plot(self, kind, ax, options)
 
+    def report(self, kind: str | None = None, metrics: Sequence[str] = ()) -> ReportText:
+        """The report as text: a study's "diagnostic", "agreement" or "risk" one, or else the usual one.
+
+        `metrics` are shown too, and are the columns of the table of groups.
+        """
+        return views().report(self, kind, [metrics] if isinstance(metrics, str) else metrics)
+
     def save(
         self,
         path: str | os.PathLike[str],
         *,
+        report: str | None = None,
         show: Sequence[str] = (),
         plot: str | None = None,
         **options: Any,
     ) -> None:
         """Write a file in the format that its extension names.
 
-        An .html report embeds rows of the columns in `show`. A figure takes `plot`'s kind and options.
+        `report` is a kind that the method of that name takes. An .html report embeds rows of the columns in
+        `show`. A figure takes `plot`'s kind and options.
         """
-        views().save(self, path, [show] if isinstance(show, str) else list(show), plot, options)
+        views().save(self, path, report, [show] if isinstance(show, str) else list(show), plot, options)
 
     def __repr__(self) -> str:
         return views().text(self)

@@ -12,12 +12,28 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+class ReportText(str):
+    """A report, which shows itself as it reads in a console, and as tables in a notebook."""
+
+    methods: str  # a paragraph for a paper
+    html: str
+
+    __repr__ = str.__str__
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
 class Views(Protocol):
     def text(self, subject: Any) -> str: ...
 
     def notebook_html(self, subject: Any) -> str: ...
 
     def document(self, result: Any) -> dict[str, Any]: ...
+
+    def plan_document(self, plan: Any) -> dict[str, Any]: ...
+
+    def report(self, result: Any, kind: str | None, metrics: Sequence[str]) -> ReportText: ...
 
     def frame(self, result: Any) -> pl.DataFrame: ...
 
@@ -27,6 +43,7 @@ class Views(Protocol):
         self,
         result: Any,
         path: str | os.PathLike[str],
+        report: str | None,
         show: Sequence[str],
         plot: str | None,
         options: Mapping[str, Any],

@@ -27,6 +27,7 @@ class Traits:
     folds: int
     has_repeats: bool  # whether cases are in several folds
     has_costs: bool
+    is_on_a_scale: bool  # whether the classes have an order, and every answer is one of them
 
     invalid_answers: float  # the rows whose answer is missing or no class
     answers_with_top_class: bool
@@ -55,6 +56,7 @@ class Traits:
             folds=0 if folds is None else _count(folds.predictions, FOLD),
             has_repeats=folds is not None and folds.has_repeats,
             has_costs=predictions.costs is not None,
+            is_on_a_scale=table is not None and predictions.classes.ordered and not predictions.uses_other,
             invalid_answers=predictions.invalid_answers,
             answers_with_top_class=isinstance(predictions.decision, TopClass),
             scored_classes=[] if scores is None else list(scores.columns),

@@ -37,6 +37,11 @@ class Task:
     fixed_on_reading: frozenset[str] = frozenset()  # those that shape the summary, and so cannot be changed
     screens_batches = True  # whether the input rules can be tried on a batch's summary as it stands
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is this task itself, in which a row is a case with one class."""
+        return self.name is None
+
     def check(self, options: Options) -> None:
         """Refuse options that are for other data."""
         if not self.takes.issuperset(vars(options)):

@@ -8,6 +8,7 @@ from fourfold.analysis.record import MOST_CHANGED
 from fourfold.labels.grouping import single_name
 from fourfold.results.comparison import Comparison
 from fourfold.results.difference import Difference
+from fourfold.results.estimate import Estimate, one_for_each_group
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
 from fourfold.views.evaluation import facts
@@ -23,6 +24,7 @@ from fourfold.views.numbers import (
     title,
     visible,
 )
+from fourfold.views.terms import Terms
 from fourfold.views.view import View
 from fourfold.wording import listing, quote
 
@@ -34,17 +36,19 @@ _STYLES = {"better": "green", "worse": "red"}
 
 def comparison_blocks(comparison: Comparison, view: View) -> list[Block]:
     differences = shown_differences(comparison, view)
-    leading = differences[0]
     blocks: list[Block] = [
         Paragraph(heading(comparison)),
-        Paragraph("\n".join(map(verdict, leading)), "bold"),
+        Paragraph("\n".join(verdict(each, view.terms) for each in decisive(differences, view)), "bold"),
     ]
     for position, name in enumerate(comparison.rivals):
-        blocks += _differences(comparison, [each[position] for each in differences])
+        own = [each[position] for each in differences]
+        blocks += _differences(comparison, own, view.terms)
         if comparison.has_changes(name):
             blocks += _changes(comparison, name, view)
-        if comparison.groups:
-            blocks += _by_group(comparison, leading[position], view)
+        for caption, found in group_differences(comparison, own, view).items():
+            rows = [_cells(comparison.groups[group], each) for group, each in found.items()]
+            table = _table("Group", [visible(single_name(group)) for group in found], rows, own[0])[-1]
+            blocks += [Paragraph(f"{caption}, with p-values adjusted for their number:"), table]
     notes = comparison_notes(comparison)
     return [*blocks, Bullets("Notes", notes)] if notes else blocks
 
@@ -76,10 +80,21 @@ def shown_differences(comparison: Comparison, view: View) -> list[list[Differenc
     objective, *others = (
         first.metric(name, average=first.average_for(name)) for name in (comparison.objective, *names)
     )
-    leading = [each for each in first.headline() if each.name in shared or each.metric.needs == "label_sets"]
+    leading = [
+        each
+        for each in view.terms.estimates(first)
+        if each.name in shared or each.metric.needs == "label_sets"
+    ]
+    if view.terms.leading and leading:  # a study's own order stands, without what no model can change
+        objective, *leading = (each for each in leading if each.name != "prevalence" or len(leading) == 1)
     asked = [objective, *others, *leading] if view.everything else [objective, *leading, *others]
     distinct = {(e.name, e.label, e.average, repr(e.options)): e for e in (*asked, *view.extra)}
     return [comparison.differences(each.metric, **each.arguments) for each in distinct.values()]
+
+
+def decisive(differences: list[list[Difference]], view: View) -> list[Difference]:
+    """Those that get a verdict: the objective's, or in a study its first two metrics', which trade off."""
+    return [each for by_model in differences[: 2 if view.terms.leading else 1] for each in by_model]
 
 
 def heading(comparison: Comparison) -> str:
@@ -101,11 +116,11 @@ def heading(comparison: Comparison) -> str:
     return "\n".join(lines)
 
 
-def verdict(difference: Difference) -> str:
+def verdict(difference: Difference, terms: Terms) -> str:
     model, baseline, name = (
         quote(difference.model),
         quote(difference.baseline),
-        title(difference, difference.label, short=True),
+        terms.title(difference, difference.label, short=True),
     )
     if math.isnan(difference.value):
         return f"{name}: cannot tell from this data. {difference.reason}"
@@ -172,8 +187,8 @@ def _table(
     return [Paragraph(over), table] if over else [table]
 
 
-def _differences(comparison: Comparison, differences: Sequence[Difference]) -> list[Block]:
-    names = [title(each, comparison.positive, short=True) for each in differences]
+def _differences(comparison: Comparison, differences: Sequence[Difference], terms: Terms) -> list[Block]:
+    names = [terms.title(each, short=True) for each in differences]
     return _table("Metric", names, [_cells(comparison, each) for each in differences], differences[0])
 
 
@@ -198,21 +213,22 @@ def _changes(comparison: Comparison, name: str, view: View) -> list[Block]:
     return [Paragraph("\n".join(lines)), Table(["Actual class", "Fixed", "Broken"], rows)]
 
 
-def largest_groups(
-    comparison: Comparison, leading: Difference, view: View
-) -> tuple[str, dict[Any, Difference]]:
-    """A title, and one difference within each of the groups that there is room for."""
+def group_differences(
+    comparison: Comparison, own: Sequence[Difference], view: View
+) -> dict[str, dict[Any, Difference]]:
+    """By title: one model's differences within the groups that there is room for.
+
+    They are in the metrics that were asked for, or else in those that get a verdict.
+    """
     sizes = comparison[comparison.baseline].groups.rows
     names, which = list(sizes), "by group"
     if len(names) > MOST_GROUPS and not view.everything:
         names = sorted(names, key=lambda name: -sizes[name])[:MOST_GROUPS]
         which = f"in the {len(names)} largest of {len(sizes):,} groups"
-    found = comparison.group_differences(leading.metric, leading.model, groups=names, **leading.arguments)
-    return f"{title(leading, comparison.positive)} {which}", found
-
-
-def _by_group(comparison: Comparison, leading: Difference, view: View) -> list[Block]:
-    caption, found = largest_groups(comparison, leading, view)
-    rows = [_cells(comparison.groups[name], each) for name, each in found.items()]
-    table = _table("Group", [visible(single_name(name)) for name in found], rows, leading)[-1]
-    return [Paragraph(f"{caption}, with p-values adjusted for their number:"), table]
+    shown: Sequence[Estimate] = one_for_each_group(view.extra) or decisive([[each] for each in own], view)
+    return {
+        f"{view.terms.title(each)} {which}": comparison.group_differences(
+            each.metric, own[0].model, groups=names, **each.arguments
+        )
+        for each in (shown if names else ())
+    }

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from fourfold.analysis.record import RowCount
@@ -10,7 +11,8 @@ from fourfold.metrics.averages import AVERAGES
 from fourfold.results.estimate import Estimate, distinct
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
-from fourfold.views.groups import MOST_GROUPS, group_blocks, rate_title
+from fourfold.views.contents import Contents
+from fourfold.views.groups import MOST_GROUPS, group_blocks
 from fourfold.views.matrix import MOST_CLASSES, background_sentence, confusions_table, matrix_table
 from fourfold.views.numbers import (
     amount,
@@ -20,56 +22,63 @@ from fourfold.views.numbers import (
     p_value_text,
     percent,
     positive_scores,
-    title,
     visible,
     with_interval,
 )
+from fourfold.views.terms import Terms
 from fourfold.views.validation import scheme_line
 from fourfold.views.view import View
 from fourfold.wording import counted, listing, quote
 
+WORST_CASE = "Worst case"  # over the values in which every abstention is wrong
 _FEW_CLASSES = 4
-_CLASSES_OF_A_TASK = 25  # papers on those list each class
+_LISTED_CLASSES = 25  # where papers list each class, as those on masks or on raters do
 _TOP = 5
 _TEST_TITLES = {"no_information": "Accuracy above the no-information rate", "symmetry": "Errors lean one way"}
 
 
-def evaluation_blocks(result: Evaluation, view: View, facts: str, findings: Sequence[Block]) -> list[Block]:
-    """`findings` are what a task has to add."""
-    blocks: list[Block] = [Paragraph(facts), *(_errors(result, view) if result.has_matrix else ())]
+def evaluation_blocks(result: Evaluation, view: View, contents: Contents) -> list[Block]:
+    blocks: list[Block] = [Paragraph(contents.facts), *chain(*contents.opening.values())]
+    if view.terms.shows_matrix:
+        blocks += _errors(result, view)
+    estimates = contents.estimates
     if view.everything:
-        blocks += _everything(result)
-    estimates = [] if view.everything else result.headline()
-    estimates = distinct([*estimates, *view.extra])
+        blocks += _everything(result, view.terms)
+        estimates = estimates if view.terms.leading else distinct(view.extra)
     if estimates:
-        blocks.append(estimates_table(result, estimates))
+        blocks.append(estimates_table(result, estimates, view.terms))
     if result.traits.strata and result.has_matrix:
-        blocks.append(population_table(result))
-    blocks += findings
-    if verdict := result.verdict:
-        blocks.append(Paragraph(str(verdict), "bold"))
+        blocks.append(population_table(result, view.terms))
+    blocks += chain(*contents.findings.values())
+    if contents.conclusion:
+        blocks.append(Paragraph(contents.conclusion, "bold"))
     if view.curve is not None:
         blocks.append(_curve_table(result, view.curve))
-    return blocks + closing_blocks(result, estimates, view)
+    return blocks + closing_blocks(result, estimates, contents.notes, view)
 
 
-def closing_blocks(result: Evaluation, shown: Iterable[Estimate], view: View) -> list[Block]:
+def closing_blocks(
+    result: Evaluation, shown: Iterable[Estimate], notes: list[str], view: View
+) -> list[Block]:
     """The groups, and the notes with the reason for each undefined estimate that is shown."""
     blocks = []
     if result.groups:
-        most = len(result.groups) if view.everything else MOST_GROUPS
-        blocks = group_blocks(result.groups, most, result.task.titles)
-    undefined: dict[str | None, list[str]] = {}
-    for estimate in shown:
-        if math.isnan(estimate.value):
-            undefined.setdefault(estimate.reason, []).append(title(estimate, result.positive))
-    notes = [note for note in result.notes if note not in undefined]
-    notes += [f"Undefined: {'; '.join(names)}. {reason}" for reason, names in undefined.items()]
+        blocks = group_blocks(result.groups, view, len(result.groups) if view.everything else MOST_GROUPS)
+    notes = with_undefined(notes, shown, view.terms)
     return [*blocks, Bullets("Notes", notes)] if notes else blocks
 
 
+def with_undefined(notes: list[str], shown: Iterable[Estimate], terms: Terms) -> list[str]:
+    undefined: dict[str | None, list[str]] = {}
+    for estimate in shown:
+        if math.isnan(estimate.value):
+            undefined.setdefault(estimate.reason, []).append(terms.title(estimate))
+    reasons = [f"Undefined: {'; '.join(names)}. {reason}" for reason, names in undefined.items()]
+    return [note for note in notes if note not in undefined] + reasons
+
+
 def heading(result: Evaluation) -> str:
-    lines = [facts(result), columns_line(result), _threshold_line(result), scheme_line(result)]
+    lines = [facts(result), columns_line(result), threshold_line(result), scheme_line(result)]
     return "\n".join(filter(None, lines))
 
 
@@ -105,7 +114,7 @@ def columns_line(result: Evaluation) -> str:
     return named and f"Columns: {named}."
 
 
-def _threshold_line(result: Evaluation) -> str:
+def threshold_line(result: Evaluation) -> str:
     if result.threshold is None:
         return "A lower score is more positive." if result.direction == "lower" else ""
     line = f"Positive {positive_scores(result.threshold, result.direction)}"
@@ -120,27 +129,36 @@ def _threshold_line(result: Evaluation) -> str:
 
 def _errors(result: Evaluation, view: View) -> list[Block]:
     """The matrix, or the worst of it, and how each class does."""
-    matrix, size = result.matrix, len(result.labels)
-    table = matrix_table(matrix.normalize(view.normalize) if view.normalize else matrix, view.width)
+    terms, size = view.terms, len(result.labels)
+    matrix = terms.tabulated(result).matrix
+    table = matrix_table(matrix.normalize(view.normalize) if view.normalize else matrix, view.width, terms)
     blocks: list[Block] = [] if table is None else [table]
-    if table is None and (confusions := confusions_table(matrix, _TOP * (4 if view.everything else 1))).rows:
+    if (
+        table is None
+        and (confusions := confusions_table(matrix, _TOP * (4 if view.everything else 1), terms)).rows
+    ):
         blocks.append(confusions)
     if sentence := background_sentence(result.traits.classes):
         blocks.append(Paragraph(sentence))
-    if result.task.name is not None and (size <= _CLASSES_OF_A_TASK or view.everything):
-        return [*blocks, _classes_table(result, "Class", result.traits.classes.proper, view.width)]
-    if view.everything and size > 2:
-        return [*blocks, _classes_table(result, "Class", result.traits.classes.proper, view.width)]
+    if not terms.of_classes:
+        return blocks
+    lists_classes = not result.task.is_plain or terms.is_for_publication
+    is_few = result.positive is None and size <= _FEW_CLASSES and table is not None
+    if (
+        is_few
+        or (view.everything and (size > 2 or lists_classes))
+        or (lists_classes and size <= _LISTED_CLASSES)
+    ):
+        labels = result.traits.classes.proper if terms.has_truth else result.labels
+        return [*blocks, _classes_table(result, terms.category.one.capitalize(), labels, view)]
     if table is None:
-        return [*blocks, _classes_table(result, "Weakest classes", result.weakest(_TOP), view.width)]
-    if result.positive is None and size <= _FEW_CLASSES:
-        return [*blocks, _classes_table(result, "Class", result.traits.classes.proper, view.width)]
+        return [*blocks, _classes_table(result, f"Weakest {terms.category.many}", result.weakest(_TOP), view)]
     if size > 2:
         _add_rates(result, table, view.width)
     return blocks
 
 
-def population_table(result: Evaluation) -> Table:
+def population_table(result: Evaluation, terms: Terms) -> Table:
     """With `sizes=`, the rows or the area of each class, or of the largest."""
     frame = result.class_sizes()
     if len(frame) > MOST_CLASSES:
@@ -149,7 +167,14 @@ def population_table(result: Evaluation) -> Table:
         [visible(label), _size_text(size), "" if math.isnan(low) else f"{_size_text(low)}-{_size_text(high)}"]
         for label, size, low, high in frame.iter_rows()
     ]
-    return Table(["Actual class", "In the population", level_text(result.level)], rows)
+    return Table(
+        [
+            terms.actual if terms.is_for_publication else "Actual class",
+            "In the population",
+            level_text(result.level),
+        ],
+        rows,
+    )
 
 
 def _size_text(size: float) -> str:
@@ -180,52 +205,50 @@ def rate_texts(result: Evaluation, name: str, undefined: str) -> list[str]:
     return [percent(rates.get(label, math.nan)).replace("undefined", undefined) for label in result.labels]
 
 
-def _classes_table(result: Evaluation, heading: str, labels: Sequence[Any], width: int) -> Table:
+def _classes_table(result: Evaluation, heading: str, labels: Sequence[Any], view: View) -> Table:
     """Beyond three metrics, only those that there is room for."""
-    names = result.task.class_metrics
-    columns = [result.per_class(name, labels=labels).values() for name in names]
-    rows = [[visible(label), *map(with_interval, row)] for label, *row in zip(labels, *columns, strict=True)]
-    table = Table([heading, *(rate_title(name, result.task.titles) for name in names)], rows)
-    while len(table.header) > 4 and table.width() > width:
+    terms = view.terms
+    columns = [result.per_class(name, labels=labels).values() for name in terms.of_classes]
+    rows = [
+        [visible(label), *map(terms.with_interval, row)] for label, *row in zip(labels, *columns, strict=True)
+    ]
+    table = Table([heading, *map(terms.column_title, terms.of_classes)], rows)
+    while len(table.header) > 4 and table.width() > view.width:
         table = Table(table.header[:-1], [row[:-1] for row in table.rows])
     return table
 
 
 def estimates_table(
-    result: Evaluation, estimates: Iterable[Estimate], heading: str = "Metric", label: Any = None
+    result: Evaluation,
+    estimates: Iterable[Estimate],
+    terms: Terms,
+    heading: str = "Metric",
+    label: Any = None,
 ) -> Table:
     estimates = list(estimates)
+    shown = [*map(terms.figures, estimates)]
     columns = {
-        heading: [title_in(result, e, label) for e in estimates],
-        "Value": [figures(e)[0] for e in estimates],
-        level_text(result.level): [figures(e)[1] for e in estimates],
+        heading: [terms.title(e, label) for e in estimates],
+        "Value": [value for value, _ in shown],
+        level_text(result.level): [interval for _, interval in shown],
     }
     if result.same_data is not None:
-        columns["Same data"] = [_value_in(result.same_data, e) for e in estimates]
+        columns["Same data"] = [_value_in(result.same_data, e, terms) for e in estimates]
     if result.abstentions_as_wrong is not None and result.traits.abstentions:
-        columns["Abstentions wrong"] = [_value_in(result.abstentions_as_wrong, e) for e in estimates]
+        title = WORST_CASE if terms.is_for_publication else "Abstentions wrong"
+        columns[title] = [_value_in(result.abstentions_as_wrong, e, terms) for e in estimates]
     if result.traits.folds and result.traits.scheme is None:
         columns["Folds: mean (SD)"] = [over_folds_text(result, e) for e in estimates]
+    counts = [_counts(result, e, terms) for e in estimates]
     basis = ""
-    if any(e.counts for e in estimates):
-        basis = "Weights" if result.weighted else rows_title(result) if result.has_matrix else "Count"
-    columns[basis] = [_basis(result, e) for e in estimates]
-    columns = {name: cells for name, cells in columns.items() if any(cells)}
-    rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    return Table(list(columns), rows, styles={(i, 1): "bold" for i in range(len(rows))})
-
-
-def rows_title(result: Evaluation) -> str:
-    return result.traits.classes.noun.many.capitalize()
-
-
-def title_in(result: Evaluation, estimate: Estimate, label: Any = None) -> str:
-    """In the words of the result's task. A table of one class gives that as its `label`."""
-    request = estimate.name if estimate.average is None else f"{estimate.name}[{estimate.average}]"
-    own = result.task.titles.get(request)
-    if own is None or estimate.options:
-        return title(estimate, result.positive if label is None else label)
-    return own if estimate.label in (None, label) else f"{own}, class {visible(estimate.label)}"
+    if any(counts):
+        basis = (
+            "Weights" if result.weighted else terms.case.many.capitalize() if result.has_matrix else "Count"
+        )
+    columns[basis] = [own or _to_beat(result, e) for own, e in zip(counts, estimates, strict=True)]
+    table = Table.of_columns(columns).without_empty_columns()
+    table.styles = {(row, 1): "bold" for row in range(len(table.rows))}
+    return table
 
 
 def over_folds_text(result: Evaluation, estimate: Estimate) -> str:
@@ -237,29 +260,41 @@ def over_folds_text(result: Evaluation, estimate: Estimate) -> str:
     return text if found.folds in (0, len(found.values)) else f"{text} in {found.folds:,}"
 
 
-def _basis(result: Evaluation, estimate: Estimate) -> str:
-    """The rows behind a share; or for a score that depends on prevalence, what it is to beat."""
+def _counts(result: Evaluation, estimate: Estimate, terms: Terms) -> str:
+    """The rows behind a share. For publication they are whole, or else left out."""
+    counts = estimate.counts
+    if counts and terms.is_for_publication:
+        if result.weighted:
+            return ""
+        if result.same_data is not None:
+            counts = result.same_data.metric(estimate.metric, **estimate.arguments).counts
+    return "/".join(map(amount, counts or ()))
+
+
+def _to_beat(result: Evaluation, estimate: Estimate) -> str:
+    """For a score that depends on prevalence, what comes of giving every row the same one."""
     if estimate.name == "brier" and not math.isnan(estimate.value):
         return f"constant {figures(result.metric('null_brier', label=estimate.label))[0]}"
     if estimate.name in ("average_precision", "pr_auc") and estimate.label is not None:
         return f"chance {result.shares[estimate.label]:.3g}"
-    return "/".join(map(amount, estimate.counts or ()))
+    return ""
 
 
-def _value_in(other: Evaluation, estimate: Estimate) -> str:
+def _value_in(other: Evaluation, estimate: Estimate, terms: Terms) -> str:
     """The same metric of other answers to these rows."""
     if not estimate.metric.varies_with_threshold:
         return ""
-    return figures(other.metric(estimate.metric, **estimate.arguments), interval=False)[0]
+    value = other.metric(estimate.metric, **estimate.arguments).value
+    return format_figures(terms.as_shown(estimate.metric), value, math.nan, math.nan)[0]
 
 
-def _everything(result: Evaluation) -> list[Block]:
+def _everything(result: Evaluation, terms: Terms) -> list[Block]:
     per_class = [metric for metric in result.metrics if metric.per_class]
     overall = [result.metric(metric) for metric in result.metrics if not metric.per_class]
     shown = result.traits.classes.proper if result.positive is None else [result.positive]
     blocks: list[Block] = [
         estimates_table(
-            result, (result.metric(m, label=label) for m in per_class), f"Class {quote(label)}", label
+            result, (result.metric(m, label=label) for m in per_class), terms, f"Class {quote(label)}", label
         )
         for label in (shown if len(shown) <= MOST_CLASSES else ())
     ]
@@ -267,7 +302,7 @@ def _everything(result: Evaluation) -> list[Block]:
         rates = [metric for metric in per_class if metric.kind != "count"]
         rows = [[m.name, *(with_interval(result.metric(m, average=how)) for how in AVERAGES)] for m in rates]
         blocks.append(Table(["Average", *map(str.capitalize, AVERAGES)], rows))
-    blocks += [estimates_table(result, overall, "Overall")] if overall else []
+    blocks += [estimates_table(result, overall, terms, "Overall")] if overall else []
     tests = [result.test(name) for name in TESTS if result.has_matrix]
     rows = [[_TEST_TITLES[test.name], test.method, p_value_text(test.p_value)] for test in tests]
     rows = rows if result.traits.classes.nothing is None else []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 import fourfold
+from fourfold.analysis.flow import exclusions_of, flow_of
 from fourfold.analysis.thresholds import FOLDS, REPEATS
 from fourfold.inference import procedures
 from fourfold.inference.procedures import Procedure
@@ -13,31 +14,27 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.results.tasks import UnitEvaluation
 from fourfold.views.numbers import amount, percent, threshold_text, title
 from fourfold.views.tasks import matching_sentence
+from fourfold.views.terms import OBSERVATION, Terms
 from fourfold.views.validation import scheme_line
-from fourfold.wording import counted, listing, quote
-
-_CAUSES = {
-    "ignored": "an actual value that was to be ignored",
-    "no truth": "lacking an actual class",
-    "no answer": "lacking a prediction",
-}
+from fourfold.wording import Noun, counted, listing, quote
 
 
-def methods_paragraph(result: Evaluation, estimates: Iterable[Estimate]) -> str:
+def methods_paragraph(result: Evaluation, estimates: Iterable[Estimate], terms: Terms) -> str:
+    subject = f"The {terms.subject.one} was" if terms.has_truth else "It was"
     sentences = [
-        *_data_sentences(result, "The classifier was"),
-        _abstentions_sentence({"": result}),
-        _answers_sentence({"": result}),
-        _decision_sentence(result),
+        *_data_sentences(result, subject, terms),
+        _abstentions_sentence({"": result}, terms),
+        _answers_sentence({"": result}, terms),
+        _decision_sentence(result) if terms.shows_matrix or not result.has_matrix else "",
         scheme_line(result),
-        _interval_sentence(result, _titled(result, estimates) | _of_each_class(result)),
-        _groups_sentence(result),
+        _interval_sentence(result, _titled(estimates, terms) | _of_each_class(result, terms)),
+        _groups_sentence(result, terms),
         _software_sentence(result),
     ]
     return " ".join(filter(None, sentences))
 
 
-def comparison_paragraph(comparison: Comparison, differences: Iterable[Estimate]) -> str:
+def comparison_paragraph(comparison: Comparison, differences: Iterable[Estimate], terms: Terms) -> str:
     first = comparison[comparison.baseline]
     decisions = {name: _decision_sentence(result) for name, result in comparison.items()}
     adjustment = f"P-values were adjusted for the number of models ({procedures.HOLM})."
@@ -45,24 +42,25 @@ def comparison_paragraph(comparison: Comparison, differences: Iterable[Estimate]
         f"For {quote(name)}, {text[0].lower()}{text[1:]}" for name, text in decisions.items() if text
     ]
     sentences = [
-        *_data_sentences(first, f"Each of {len(comparison):,} classifiers was"),
-        _abstentions_sentence(comparison),
-        _answers_sentence(comparison),
+        *_data_sentences(first, f"Each of {len(comparison):,} {terms.subject.many} was", terms),
+        _abstentions_sentence(comparison, terms),
+        _answers_sentence(comparison, terms),
         f"The baseline, {quote(comparison.baseline)}, was compared with {listing(comparison.rivals)} on the "
         "same observations.",
         _folds_sentence(comparison),
         *(each_its_own if len(set(decisions.values())) > 1 else [decisions[comparison.baseline]]),
         scheme_line(first),
-        _interval_sentence(first, _titled(first, differences), " and two-sided tests of the differences"),
+        _interval_sentence(first, _titled(differences, terms), " and two-sided tests of the differences"),
         adjustment if len(comparison) > 2 else "",
         _software_sentence(first),
     ]
     return " ".join(filter(None, sentences))
 
 
-def _data_sentences(result: Evaluation, subject: str) -> list[str]:
+def _data_sentences(result: Evaluation, subject: str, terms: Terms) -> list[str]:
     traits, used = result.traits, result.analysis.rows.used
-    rows = counted(used, "observation") if traits.has_row_count else "a table of unknown size"
+    case = terms.case if terms.is_for_publication else OBSERVATION
+    rows = counted(used, *case) if traits.has_row_count else "a table of unknown size"
     if isinstance(result, UnitEvaluation):
         rows = f"{counted(result.units, result.task.unit)}, with {traits.classes.noun.many}"
     positive = "" if result.positive is None else f", with {quote(result.positive)} as the positive class"
@@ -70,8 +68,10 @@ def _data_sentences(result: Evaluation, subject: str) -> list[str]:
     if traits.has_label_sets:
         classes = f"that may each have any of {counted(len(result.labels), 'label')}"
     sentences = [f"{subject} evaluated on {rows} {classes}{positive}."]
+    if terms.is_for_publication:  # whose introduction has said what the classes are
+        sentences = [f"{subject} evaluated on {rows}."]
     if traits.has_row_count:
-        sentences += [_exclusions_sentence(result), *_sampling_sentences(result)]
+        sentences += [_exclusions_sentence(result, case, terms), *_sampling_sentences(result, case, terms)]
     if traits.classes.background and traits.classes.nothing is None:
         background = listing([result.labels[position] for position in sorted(traits.classes.background)])
         sentences.append(f"Averages over classes left out {background}.")
@@ -83,18 +83,18 @@ def _data_sentences(result: Evaluation, subject: str) -> list[str]:
     return sentences
 
 
-def _exclusions_sentence(result: Evaluation) -> str:
-    (read, used), encoding = result.analysis.rows, result.analysis.encoding
+def _exclusions_sentence(result: Evaluation, case: Noun, terms: Terms) -> str:
+    read, used = result.analysis.rows
     if read == used:
         is_silent = result.traits.abstentions or isinstance(result, UnitEvaluation)
-        return "" if is_silent else "No observation was excluded."
-    many = result.traits.classes.noun.many if isinstance(result, UnitEvaluation) else "observations"
-    causes = {"no truth": read - used} if encoding is None else encoding.exclusions
-    parts = [f"{causes[cause]:,} for {words}" for cause, words in _CAUSES.items() if causes.get(cause)]
+        return "" if is_silent else f"No {case.one} was excluded."
+    many = terms.case.many if isinstance(result, UnitEvaluation) else case.many
+    causes = exclusions_of(result.analysis)
+    parts = [f"{causes[cause]:,} for {words}" for cause, words in terms.causes().items() if cause in causes]
     return f"Of {read:,} {many}, {counted(read - used, 'was', 'were')} excluded: {' and '.join(parts)}."
 
 
-def _abstentions_sentence(models: Mapping[str, Evaluation]) -> str:
+def _abstentions_sentence(models: Mapping[str, Evaluation], terms: Terms) -> str:
     """A lone model has no name."""
     counts = [
         f"{each.traits.abstentions:,}" + (f" for {quote(name)}" if name else "")
@@ -103,10 +103,10 @@ def _abstentions_sentence(models: Mapping[str, Evaluation]) -> str:
     ]
     if not counts:
         return ""
-    return f"Abstentions ({', '.join(counts)}) were left out of every metric but the share answered."
+    return f"{terms.abstentions} ({', '.join(counts)}) were left out of every metric but the share answered."
 
 
-def _answers_sentence(models: Mapping[str, Evaluation]) -> str:
+def _answers_sentence(models: Mapping[str, Evaluation], terms: Terms) -> str:
     """On missing and invalid answers. A lone model has no name."""
     first = next(iter(models.values()))
     if not first.traits.has_row_count:
@@ -115,17 +115,20 @@ def _answers_sentence(models: Mapping[str, Evaluation]) -> str:
         return "A missing list of labels was read as having no labels."
     counts = []
     for name, each in models.items():
-        if rows := each.traits.invalid_answers:
+        # A category that only the second rater uses is no invalid answer.
+        if rows := each.traits.invalid_answers if terms.has_truth else flow_of(each.analysis).unusable:
             counts.append(f"{amount(rows)} for {quote(name)}" if name else amount(rows))
-    if counts:
-        listed = ", ".join(counts)
-        return f"Predictions that were missing or were none of the classes counted as wrong ({listed})."
-    is_of_rows = first.has_matrix and not isinstance(first, UnitEvaluation)
-    return "Every prediction that was used named one of the classes." if is_of_rows else ""
+    if counts and terms.shows_matrix:
+        return (
+            f"{terms.answer.many.capitalize()} that were missing or were none of the {terms.category.many} "
+            f"counted as {'wrong' if terms.has_truth else terms.mistakes} ({', '.join(counts)})."
+        )
+    is_worth_saying = first.has_matrix and not (isinstance(first, UnitEvaluation) or terms.is_for_publication)
+    return "Every prediction that was used named one of the classes." if is_worth_saying else ""
 
 
-def _sampling_sentences(result: Evaluation) -> list[str]:
-    traits, unit, sentences = result.traits, result.task.unit_of(result.analysis.first), []
+def _sampling_sentences(result: Evaluation, case: Noun, terms: Terms) -> list[str]:
+    traits, unit, sentences = result.traits, terms.unit or result.task.unit_of(result.analysis.first), []
     if traits.strata:
         weight = "a given weight"
         if result.analysis.options.sizes is not None:
@@ -147,7 +150,9 @@ def _sampling_sentences(result: Evaluation) -> list[str]:
     elif traits.strata:
         sentences.append("Within strata, observations were treated as independent.")
     else:
-        sentences.append(f"{'Cases' if traits.has_repeats else 'Observations'} were treated as independent.")
+        sentences.append(
+            f"{'Cases' if traits.has_repeats else case.many.capitalize()} were treated as independent."
+        )
     if traits.folds and traits.scheme is None:
         once = ", with a case that was repeated counting once" if traits.has_repeats else ""
         sentences.append(f"Predictions from {traits.folds:,} folds of cross-validation were pooled{once}.")
@@ -159,13 +164,15 @@ def _folds_sentence(comparison: Comparison) -> str:
     return f"Each difference is the mean of those in {folds:,} held-out sets." if folds else ""
 
 
-def _groups_sentence(result: Evaluation) -> str:
+def _groups_sentence(result: Evaluation, terms: Terms) -> str:
     if len(result.groups) < 2:
         return ""
     sentence = f"Gaps between the {len(result.groups):,} groups came from {_cited(procedures.MOVER)}"
     if len(result.groups) > 2:
         sentence += f", with exact limits for shares ({procedures.EXACT.source})"
         sentence += " and Bonferroni's adjustment for all pairs"
+    if terms.gaps:  # which take the place of tests against the rest
+        return f"{sentence}."
     return f"{sentence}. Tests against the other groups were adjusted for their number ({procedures.HOLM})."
 
 
@@ -195,23 +202,27 @@ def _decision_sentence(result: Evaluation) -> str:
     )
 
 
-def _titled(result: Evaluation, estimates: Iterable[Estimate]) -> dict[str, Estimate]:
-    return {title(each, result.positive, short=True): each for each in estimates}
+def _titled(estimates: Iterable[Estimate], terms: Terms) -> dict[str, Estimate]:
+    if terms.is_for_publication:
+        return {terms.title(each, short=True): each for each in estimates}
+    return {title(each, terms.positive, short=True): each for each in estimates}
 
 
-def _of_each_class(result: Evaluation) -> dict[str, Estimate]:
+def _of_each_class(result: Evaluation, terms: Terms) -> dict[str, Estimate]:
     """What a table of classes shows. All classes get the same method, so the largest speaks for them."""
     traits = result.traits
-    if result.positive is not None and len(traits.classes.proper) == 2:
+    if not terms.of_classes or (result.positive is not None and len(traits.classes.proper) == 2):
         return {}
     names = {} if traits.outcomes is None else {"Recall": "recall", "Precision": "precision", "F1": "f1"}
+    if terms.is_for_publication:
+        names = {terms.column_title(name): name for name in terms.of_classes}
     if len(traits.scored_classes) > 2 and not traits.not_ranked:
         names["ROC AUC"] = "roc_auc"
     if traits.strata and result.has_matrix and not result.prevalence:
         names["Size in the population"] = "prevalence"
     totals = dict(zip(result.labels, traits.totals.tolist(), strict=True))
     largest = max(traits.classes.proper, key=totals.__getitem__)
-    kind = "label" if traits.has_label_sets else "class"
+    kind = "label" if traits.has_label_sets else terms.category.one
     return {
         f"{words}, each {kind}": result.per_class(name, labels=[largest])[largest]
         for words, name in names.items()

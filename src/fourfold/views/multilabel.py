@@ -43,7 +43,7 @@ def multilabel_blocks(result: Multilabel, view: View) -> list[Block]:
     estimates = distinct([*estimates, *view.extra])
     if estimates:
         blocks.append(_estimates_table(result, estimates))
-    return blocks + pair_blocks(result, view) + closing_blocks(result, estimates, view)
+    return blocks + pair_blocks(result, view) + closing_blocks(result, estimates, result.notes, view)
 
 
 def multilabel_heading(result: Multilabel) -> str:

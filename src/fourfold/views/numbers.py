@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import TYPE_CHECKING, Any
 
@@ -102,6 +103,17 @@ def title(estimate: Estimate, positive: Any = None, short: bool = False) -> str:
     if short and len(name) > _LONGEST_SHORT_TITLE and len(estimate.name) <= 3:
         name = estimate.name.upper()
     return ", ".join([name.partition(" (")[0], *details]) if details or short else name
+
+
+def options_text(options: Mapping[str, Any]) -> str | None:
+    return ",".join(f"{option}={value}" for option, value in options.items()) or None
+
+
+def request_text(estimate: Estimate, positive: Any) -> str:
+    """As in "recall" or "f1[macro]"."""
+    parts = [f"label={estimate.label}"] if estimate.label not in (None, positive) else []
+    parts += filter(None, [estimate.average, options_text(estimate.options)])
+    return f"{estimate.name}[{','.join(parts)}]" if parts else estimate.name
 
 
 def level_text(level: float) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fourfold.results.difference import Difference
@@ -11,7 +12,9 @@ from fourfold.results.estimate import Estimate
 from fourfold.results.explanation import Explanation
 from fourfold.results.groups import Groups
 from fourfold.results.matrix import Matrix
+from fourfold.results.plan import Plan
 from fourfold.results.result import Result
+from fourfold.results.seam import ReportText
 from fourfold.results.verdict import Verdict
 from fourfold.views import figures
 from fourfold.views.blocks import Block
@@ -22,9 +25,12 @@ from fourfold.views.groups import group_blocks
 from fourfold.views.matrix import matrix_blocks
 from fourfold.views.notebook import blocks_as_html
 from fourfold.views.numbers import describe
+from fourfold.views.plan import plan_blocks
+from fourfold.views.plan import plan_document as plan_document
 from fourfold.views.records import frame_of, whole
 from fourfold.views.reports import report_of
 from fourfold.views.terminal import lay_out, plain
+from fourfold.views.terms import Terms
 from fourfold.views.verdict import verdict_text
 from fourfold.views.view import View
 
@@ -42,11 +48,16 @@ def _laid_out(blocks: list[Block], width: int = View.width) -> str:
 _TEXTS: dict[type, Callable[[Any], str]] = {
     Result: lambda result: _laid_out(report_of(result).blocks()),
     Matrix: lambda matrix: _laid_out(matrix_blocks(matrix, _WIDE), _WIDE),
-    Groups: lambda groups: _laid_out(group_blocks(groups)) if groups else "No groups. Make them with by=.",
+    Groups: lambda groups: (
+        _laid_out(group_blocks(groups, View(terms=Terms(case=groups.noun))))
+        if groups
+        else "No groups. Make them with by=."
+    ),
     Difference: describe_difference,
     Estimate: describe,
     Explanation: explanation_text,
     Verdict: verdict_text,
+    Plan: lambda plan: _laid_out(plan_blocks(plan)),
 }
 
 
@@ -64,6 +75,16 @@ def document(result: Result) -> dict[str, Any]:
     return whole(report_of(result).document())
 
 
+def report(result: Result, kind: str | None, metrics: Sequence[str]) -> ReportText:
+    model = report_of(result).leading_model()
+    view = View(kind, extra=[estimate for text in metrics for estimate in model.look_up(text)])
+    own = report_of(result, view)
+    text = ReportText(_laid_out(own.blocks()))
+    text.methods = own.methods()
+    text.html = blocks_as_html(report_of(result, replace(view, width=_WIDE)).blocks())
+    return text
+
+
 def frame(result: Result) -> pl.DataFrame:
     return frame_of(*report_of(result).rows())
 
@@ -75,8 +96,9 @@ def plot(result: Result, kind: str | None, ax: Axes | None, options: Mapping[str
 def save(
     result: Result,
     path: str | os.PathLike[str],
+    report: str | None,
     show: Sequence[str],
     plot: str | None,
     options: Mapping[str, Any],
 ) -> None:
-    save_report(report_of(result, View(show=show, plot=plot, plot_options=options)), path)
+    save_report(report_of(result, View(report, show=show, plot=plot, plot_options=options)), path)

@@ -15,9 +15,9 @@ from fourfold.analysis.answer import Answer
 from fourfold.analysis.matrix import label_series
 from fourfold.inference.significance import TESTS
 from fourfold.labels.grouping import single_name
-from fourfold.results.estimate import Estimate, distinct
+from fourfold.results.estimate import Estimate, distinct, one_for_each_group
 from fourfold.results.evaluation import Evaluation
-from fourfold.views.numbers import visible
+from fourfold.views.numbers import options_text, request_text, visible
 
 if TYPE_CHECKING:
     import polars as pl
@@ -48,21 +48,21 @@ def _answers(result: Evaluation, extra: Sequence[Estimate]) -> Iterator[Answer]:
 
 
 def all_rows(result: Evaluation, extra: Sequence[Estimate] = ()) -> Iterator[tuple[Any, ...]]:
-    """The whole, and then each group. Of many groups, there are only the usual rates."""
+    """The whole, and then each group. Of many groups, there are only the usual rates and those asked for."""
     yield from estimate_rows(_answers(result, extra))
-    groups = result.groups
-    if len(groups) <= MOST_FULL_GROUPS:
-        for name, group in groups.items():
-            yield from estimate_rows(group.answers(), single_name(name))
-        return
-    for column in map(groups.column, groups.usual_metrics):
+    groups, has_few = result.groups, len(result.groups) <= MOST_FULL_GROUPS
+    for name, group in groups.items() if has_few else ():
+        yield from estimate_rows(group.answers(), single_name(name))
+    asked = [
+        request_text(each, result.positive)
+        for each in one_for_each_group(extra)
+        if not (has_few and result.includes(each.answer))
+    ]
+    for text in dict.fromkeys(asked if has_few else [*groups.usual_metrics, *asked]) if groups else ():
+        column = groups.column(text)
         question = column.question
-        head: tuple[Any, ...] = (
-            question.metric.name,
-            None if question.classes is None else result.positive,
-            question.average,
-            {},
-        )
+        label = None if question.classes is None else result.labels[question.classes[0]]
+        head: tuple[Any, ...] = (question.metric.name, label, question.average, dict(question.options))
         numbers = (each.tolist() for each in (column.value, column.low, column.high))
         for name, value, low, high, method in zip(groups, *numbers, column.methods, strict=True):
             reason = None if method else "The group has no rows, or too few, of a kind that it needs."
@@ -152,19 +152,12 @@ def _design_records(result: Evaluation, extra: Sequence[Estimate]) -> dict[str, 
     return {"folds": map(over_folds, distinct([*result.headline(), *extra]))}
 
 
-def _request_text(estimate: Estimate, positive: Any) -> str:
-    """As in "recall" or "f1[macro]"."""
-    parts = [f"label={estimate.label}"] if estimate.label not in (None, positive) else []
-    parts += filter(None, [estimate.average, _options_text(estimate.options)])
-    return f"{estimate.name}[{','.join(parts)}]" if parts else estimate.name
-
-
 def group_records(result: Evaluation, extra: Sequence[Estimate]) -> dict[str, Any]:
     """Of a few groups, there are also the gaps in the leading metrics and in those asked for."""
     if not (groups := result.groups):
         return {}
     more = [*result.headline(), *extra] if len(groups) <= MOST_FULL_GROUPS else []
-    gaps = list(dict.fromkeys([*groups.usual_gaps, *(_request_text(each, result.positive) for each in more)]))
+    gaps = list(dict.fromkeys([*groups.usual_gaps, *(request_text(each, result.positive) for each in more)]))
     return {
         "groups": (record({"name": name, "rows": rows}) for name, rows in groups.rows.items()),
         "group_cells": (
@@ -197,15 +190,11 @@ def json_pieces(parts: Mapping[str, Any]) -> Iterator[str]:
     yield "\n}\n"
 
 
-def _options_text(options: dict[str, Any]) -> str | None:
-    return ",".join(f"{option}={value}" for option, value in options.items()) or None
-
-
 def frame_of(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
     import polars as pl
 
     columns: dict[str, Any] = dict(zip(fields, zip(*rows, strict=True), strict=True))
-    columns["options"] = list(map(_options_text, columns["options"]))
+    columns["options"] = list(map(options_text, columns["options"]))
     kinds: dict[str, Any] = {
         f: pl.Float64 if f.endswith(("value", "low", "high")) else pl.String for f in fields
     }
@@ -233,7 +222,7 @@ def csv_pieces(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator
 
 
 def metrics_csv(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
-    return csv_pieces(fields, ((*row[:3], _options_text(row[3]), *row[4:]) for row in rows))
+    return csv_pieces(fields, ((*row[:3], options_text(row[3]), *row[4:]) for row in rows))
 
 
 def frame_document(frame: pl.DataFrame) -> dict[str, Any]:

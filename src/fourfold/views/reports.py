@@ -1,11 +1,12 @@
 """The report protocol: what each kind of result gives to the writers of the formats."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Protocol
 
 from fourfold.results.comparison import Comparison
+from fourfold.results.estimate import Estimate, distinct
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.multilabel import Multilabel
 from fourfold.results.result import Result
@@ -13,6 +14,7 @@ from fourfold.results.tasks import UnitEvaluation
 from fourfold.views import comparison_records, records
 from fourfold.views.blocks import Block
 from fourfold.views.comparison import comparison_blocks, shown_differences
+from fourfold.views.contents import Contents
 from fourfold.views.evaluation import evaluation_blocks, heading
 from fourfold.views.methods import comparison_paragraph, methods_paragraph
 from fourfold.views.multilabel import (
@@ -22,6 +24,8 @@ from fourfold.views.multilabel import (
     pair_blocks,
     score_blocks,
 )
+from fourfold.views.studies import STUDIES, terms_of
+from fourfold.views.studies.study import Study, flow_record, study_contents
 from fourfold.views.tasks import findings, task_document, task_heading
 from fourfold.views.view import View
 
@@ -65,9 +69,7 @@ class EvaluationReport:
     only_model = leading_model
 
     def blocks(self) -> list[Block]:
-        return evaluation_blocks(
-            self.result, self.view, self._heading(), [*chain(*self._findings().values())]
-        )
+        return evaluation_blocks(self.result, self.view, self._contents())
 
     def document(self) -> dict[str, Any]:
         return records.document(self.result, self.view.extra)
@@ -76,12 +78,22 @@ class EvaluationReport:
         return records.FIELDS, records.all_rows(self.result, self.view.extra)
 
     def methods(self) -> str:
-        return methods_paragraph(self.result, [*self.result.headline(), *self.view.extra])
+        return methods_paragraph(self.result, self._estimates(), self.view.terms)
 
     def page(self) -> str:
         from fourfold.views.html.evaluation import evaluation_page
 
-        return evaluation_page(self.result, self.view, self._heading(), self._findings())
+        return evaluation_page(self.result, self.view, self._contents(), self.methods())
+
+    def _estimates(self) -> list[Estimate]:
+        return distinct([*self.view.terms.estimates(self.result), *self.view.extra])
+
+    def _contents(self) -> Contents:
+        verdict = self.result.verdict
+        outcome = "plain" if verdict is None or verdict.matches else verdict.outcome
+        conclusion = "" if verdict is None else str(verdict)
+        notes, findings = self.result.notes, self._findings()
+        return Contents(self._heading(), self._estimates(), conclusion, outcome, notes, findings=findings)
 
     def _heading(self) -> str:
         return heading(self.result)
@@ -126,6 +138,28 @@ class TaskReport(EvaluationReport):
 
 
 @dataclass
+class StudyReport(EvaluationReport):
+    study: Study
+
+    def document(self) -> dict[str, Any]:
+        own = {
+            "report": self.view.report,
+            "flow": flow_record(self.result),
+            **self.study.records(self.result),
+        }
+        return records.document(self.result, self._estimates()) | own | {"methods": self.methods()}
+
+    def rows(self) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
+        return records.FIELDS, records.all_rows(self.result, self._estimates())
+
+    def methods(self) -> str:
+        return f"{self.study.introduction(self.result)} {super().methods()}"
+
+    def _contents(self) -> Contents:
+        return study_contents(self.study, self.result, self.view.terms, self._estimates())
+
+
+@dataclass
 class ComparisonReport:
     result: Comparison
     view: View
@@ -146,7 +180,9 @@ class ComparisonReport:
         return comparison_records.FIELDS, comparison_records.all_rows(self.result, self.view.extra)
 
     def methods(self) -> str:
-        return comparison_paragraph(self.result, chain(*shown_differences(self.result, self.view)))
+        return comparison_paragraph(
+            self.result, chain(*shown_differences(self.result, self.view)), self.view.terms
+        )
 
     def page(self) -> str:
         from fourfold.views.html.comparison import comparison_page
@@ -163,5 +199,11 @@ _REPORTS: dict[type, Callable[[Any, View], Report]] = {
 
 
 def report_of(result: Result, view: View | None = None) -> Report:
+    """In the words of the study that the view names, or else in those of the result's task."""
+    view = view or View()
+    name = view.report or result.usual_report
     kind = next(kind for kind in type(result).__mro__ if kind in _REPORTS)
-    return _REPORTS[kind](result, view or View())
+    report = _REPORTS[kind](result, view)
+    report.view = replace(view, report=name, terms=terms_of(report.leading_model(), name))
+    model = report.only_model()
+    return StudyReport(model, report.view, STUDIES[name]) if model is not None and name in STUDIES else report

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,11 @@ from fourfold.inputs.names import usual_columns
 from fourfold.inputs.roles import ACTUAL, PREDICTED, SCORE
 from fourfold.options import DECLARED
 from fourfold.options.text import typed
+from fourfold.results.evaluation import Evaluation
+from fourfold.views.html.document import page
+from fourfold.views.plan import plan_blocks
 from fourfold.views.reports import report_of
+from fourfold.views.true_prevalence import true_prevalence_blocks
 from fourfold.views.view import View
 from fourfold.web.form import FIELDS, FieldError, Form
 from fourfold.wording import quote
@@ -26,8 +30,37 @@ MOST_TYPED_CLASSES = 12
 def of_counts(form: Form, upload: Path) -> str:
     options: dict[str, Any] = {name: form.count(name) for name in ("tp", "fn", "fp", "tn")}
     options |= form.options(FIELDS["counts"])
-    view = View(everything=True, command=_command(["counts"], options))
-    return report_of(fourfold.from_counts(**options), view).page()
+    return _page(fourfold.from_counts(**options), form, _command(["counts"], options, form))
+
+
+def of_rates(form: Form, upload: Path) -> str:
+    options: dict[str, Any] = {name: form.printed_rate(name) for name in ("sensitivity", "specificity")}
+    options |= {name: form.number(name) for name in ("positives", "negatives")} | form.options(
+        FIELDS["rates"]
+    )
+    return report_of(fourfold.from_rates(**options), View(command=_command(["rates"], options, form))).page()
+
+
+def of_plan(form: Form, upload: Path) -> str:
+    aims: dict[str, Any] = {name: form.share(name) for name in ("expect", "margin", "above", "power")}
+    if aims["expect"] is None:
+        raise FieldError("expect", "Enter the value that you expect, such as 90%.")
+    if (aims["margin"] is None) == (aims["above"] is None):
+        raise FieldError("margin", "Enter either a margin or a floor.")
+    found = fourfold.plan(form.text("metric") or "", **aims, **form.options(FIELDS["rates"]))
+    return page("answer.html", title="The size of a study", blocks=plan_blocks(found))
+
+
+def of_prevalence(form: Form, upload: Path) -> str:
+    counts: dict[str, Any] = {
+        name: form.count(name) for name in ("tp", "fn", "fp", "tn", "flagged", "tested")
+    }
+    flagged, rows = counts.pop("flagged"), counts.pop("tested")
+    if rows % 1 or rows < max(flagged, 1):
+        raise FieldError("tested", "Enter how many were tested in all, those flagged included.")
+    labelled = fourfold.from_counts(**counts, **form.options(["level"]))
+    found = labelled.true_prevalence(flagged=flagged, rows=rows)
+    return page("answer.html", title="True prevalence", blocks=true_prevalence_blocks(found))
 
 
 def of_table(form: Form, upload: Path) -> str:
@@ -42,13 +75,13 @@ def of_table(form: Form, upload: Path) -> str:
         labels.append(label)
     cells = [[form.count(f"cell-{row}-{column}") for column in places] for row in places]
     result = fourfold.from_matrix(cells, rows="actual", labels=labels, **form.options(FIELDS["table"]))
-    return report_of(result, View(everything=True)).page()
+    return _page(result, form)
 
 
 def of_printout(form: Form, upload: Path) -> str:
     text = upload.read_bytes().decode(errors="replace")
     result = fourfold.parse(text, rows=form.text("rows"), **form.options(FIELDS["printout"]))
-    return report_of(result, View(everything=True)).page()
+    return _page(result, form)
 
 
 def of_file(form: Form, upload: Path) -> str:
@@ -56,8 +89,8 @@ def of_file(form: Form, upload: Path) -> str:
     options = form.options(FIELDS["file"])
     name, show = form.text("name") or "predictions", form.fields.getlist("show")
     result = fourfold.evaluate(upload, **options).with_files([name])
-    command = [*_command(["evaluate", name], options), *(f"--show={column}" for column in show)]
-    return report_of(result, View(show=show, command=command)).page()
+    command = [*_command(["evaluate", name], options, form), *(f"--show={column}" for column in show)]
+    return report_of(result, View(form.text("report"), show=show, command=command)).page()
 
 
 def columns_of(form: Form, upload: Path) -> dict[str, Any]:
@@ -85,10 +118,16 @@ def with_name(error: InputError, upload: Path, name: str) -> InputError:
     return error
 
 
-def _command(start: list[str], options: Mapping[str, Any]) -> list[str]:
+def _page(result: Evaluation, form: Form, command: Sequence[str] = ()) -> str:
+    """A table is quick to work out, so its general report has every metric."""
+    report = form.text("report")
+    return report_of(result, View(report, everything=report is None, command=command)).page()
+
+
+def _command(start: list[str], options: Mapping[str, Any], form: Form) -> list[str]:
     flags = [
         "=".join(DECLARED[name].words(name, value)) if name in DECLARED else f"--{name}={typed(value)}"
-        for name, value in options.items()
+        for name, value in {**options, "report": form.text("report")}.items()
         if value is not None
     ]
     return ["fourfold", *start, *flags, "-o", "report.html"]

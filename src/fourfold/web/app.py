@@ -20,12 +20,15 @@ from fourfold.errors import InputError
 from fourfold.options import DECLARED
 from fourfold.views.html import document
 from fourfold.web import answers
-from fourfold.web.form import CHOICES, FIELDS, LABELS, Form, mistake
+from fourfold.web.form import CHOICES, FIELDS, LABELS, PLANNED, REPORTS, Form, mistake
 from fourfold.web.guard import Guard
 
 MEGABYTE = 1_000_000
 _ANSWERS: dict[str, Callable[[Form, Path], Any]] = {
     "counts": answers.of_counts,
+    "rates": answers.of_rates,
+    "plan": answers.of_plan,
+    "prevalence": answers.of_prevalence,
     "table": answers.of_table,
     "printout": answers.of_printout,
     "columns": answers.columns_of,
@@ -102,6 +105,8 @@ def _front_page(megabytes: int) -> str:
         declared=DECLARED,
         choices=CHOICES,
         fields=FIELDS,
+        reports=REPORTS,
+        planned=PLANNED,
         most_classes=answers.MOST_TYPED_CLASSES,
         megabytes=megabytes,
         most_bytes=megabytes * MEGABYTE,

@@ -24,12 +24,39 @@ LABELS = {name: option.title for name, option in DECLARED.items() if option.titl
     "show": "Columns to embed",
     "rows": "Each row is",
     "cost_fp": "Cost of a false alarm",
+    "report": "Report",
+    "sensitivity": "Sensitivity, %",
+    "specificity": "Specificity, %",
+    "positives": "Patients with the condition",
+    "negatives": "Patients without it",
+    "metric": "What is to be measured",
+    "expect": "Expected value, %",
+    "margin": "Margin, in points",
+    "above": "Or a floor to exceed, %",
+    "power": "Power, %",
+    "flagged": "Flagged as positive",
+    "tested": "Out of",
 }
 # How the page words the values that a message may tell the user to set.
 CHOICES = {name: option.choices for name, option in DECLARED.items() if option.choices} | {
     "cluster": {"False": "Rows are unrelated"},
     "count": {"False": "One row each"},
 }
+REPORTS = {
+    "": "General",
+    "diagnostic": "Diagnostic accuracy",
+    "agreement": "Agreement of two raters",
+    "risk": "Validation of a risk model",
+}
+PLANNED = {
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "Positive predictive value",
+    "npv": "Negative predictive value",
+    "accuracy": "Accuracy",
+    "roc_auc": "Area under the ROC curve",
+}
+_NEVER_UNDER_ONE_PERCENT = ("level", "power", "expect", "above")
 _OPTION = re.compile(r'`([a-z_]+)=(?:"?([^`"]+)"?)?`')
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
 
@@ -48,6 +75,7 @@ def fields_of(entrance: Callable[..., Any], *sections: str) -> list[str]:
 # The options that each of the page's forms has.
 FIELDS = {
     "counts": fields_of(fourfold.from_counts, STATISTICS),
+    "rates": ["prevalence", "level"],
     "table": [*fields_of(fourfold.from_matrix, STATISTICS), "positive"],
     "printout": fields_of(fourfold.parse, STATISTICS, CLASSES, MEANING),
     "file": fields_of(fourfold.evaluate, STATISTICS, COLUMNS, CLASSES, MEANING, SAMPLING, READING),
@@ -127,11 +155,18 @@ class Form:
             raise FieldError(name, "Enter a percentage above 0 and below 100.")
         if number >= 1 or text.endswith("%"):
             return float(f"{number / 100:.15g}")
-        if name == "level":  # nobody wants an interval that holds less than once in a hundred times
+        if name in _NEVER_UNDER_ONE_PERCENT:
             return number
         raise FieldError(
             name, f"Is {text} a share or a percentage? Write {100 * number:.15g}% or {text}%, with the sign."
         )
+
+    def printed_rate(self, name: str) -> str:
+        """With its digits as they were typed, which say how it was rounded."""
+        text = self.text(name)
+        if text is None:
+            raise FieldError(name, "Enter it as it was printed, such as 95.2%.")
+        return f"{text}%" if not text.endswith("%") and self._number_in(name, text) > 1 else text
 
     def _costs(self) -> dict[str, float | None] | None:
         miss, alarm = self.number("cost"), self.number("cost_fp")

@@ -10,7 +10,6 @@ from fourfold.analysis.class_order import shared_confusions
 from fourfold.arrays import Floats
 from fourfold.labels.grouping import single_name
 from fourfold.metrics.catalogue import Metric
-from fourfold.views.evaluation import title_in
 from fourfold.views.figures.canvas import (
     FAINT,
     GREY,
@@ -24,7 +23,6 @@ from fourfold.views.figures.canvas import (
 )
 from fourfold.views.figures.kinds import Models
 from fourfold.views.figures.text import literal, names
-from fourfold.views.groups import RATE_TITLES
 from fourfold.views.numbers import (
     amount,
     bracketed,
@@ -34,6 +32,7 @@ from fourfold.views.numbers import (
     title,
     with_interval,
 )
+from fourfold.views.terms import RATE_TITLES, Terms
 
 _WIDTH = 220
 _LINE, _GAP = 12, 8  # points for each model in a row, and between rows
@@ -49,7 +48,7 @@ def metrics(canvas: Canvas, models: Models, metrics: Sequence[str] = ()) -> None
         for result in models.values()
     ]
     first = next(iter(models.values()))
-    titled = [{title_in(first, e): e for e in each} for each in found]
+    titled = [{Terms.of(first).title(e): e for e in each} for each in found]
     rows = [row for row in titled[0] if all(row in each for each in titled)]
     shown = [[each[row] for row in rows] for each in titled]
     heights = _open(canvas, names(rows, 48), len(models))

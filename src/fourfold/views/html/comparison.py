@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fourfold.labels.grouping import single_name
 from fourfold.results.comparison import Comparison
@@ -10,8 +10,9 @@ from fourfold.results.difference import Difference
 from fourfold.views.blocks import Table, shorten
 from fourfold.views.comparison import (
     comparison_notes,
+    decisive,
+    group_differences,
     heading,
-    largest_groups,
     own_figures,
     shown_differences,
     signed_figures,
@@ -23,7 +24,8 @@ from fourfold.views.html.pictures import pictures
 from fourfold.views.html.reproduce import reproduction
 from fourfold.views.html.rows import Embedded, changed_rows
 from fourfold.views.methods import comparison_paragraph
-from fourfold.views.numbers import amount, bracketed, level_text, p_value_text, title, visible
+from fourfold.views.numbers import amount, bracketed, level_text, p_value_text, visible
+from fourfold.views.studies import terms_of
 from fourfold.views.view import View
 from fourfold.wording import quote
 
@@ -42,8 +44,7 @@ class Rival:
     differences: Table
     summary: str = ""
     changes: Table | None = None
-    groups: Table | None = None
-    groups_title: str = ""
+    groups: dict[str, Table] = field(default_factory=dict)  # by title
     rows: Embedded | None = None
 
 
@@ -54,41 +55,43 @@ def comparison_page(comparison: Comparison, view: View) -> str:
     for rival in rivals:
         rival.rows = embedded.get(rival.leading.model)
     detailed = list(comparison)[:MOST_MODELS]
-    own_view = View(view.everything, normalize=view.normalize)
+
+    def parts(name: str, number: int) -> ModelParts:
+        model = comparison[name]
+        own = View(view.report, view.everything, normalize=view.normalize, terms=terms_of(model, view.report))
+        return ModelParts.of(model, own, own.terms.estimates(model), f"-{number}", len(detailed))
+
     return page(
         "comparison.html",
         title=page_title("Comparison", comparison.files).replace(" of ", " on ", 1),
         facts=heading(comparison),
         baseline=visible(comparison.baseline),
-        verdicts=[(each.leading.outcome, verdict(each.leading)) for each in rivals],
+        verdicts=[(each.outcome, verdict(each, view.terms)) for each in decisive(differences, view)],
         failed=[visible(check) for check in view.checks if not check],
         passed=[visible(check) for check in view.checks if check],
         notes=comparison_notes(comparison),
         rivals=rivals,
         has_folds=bool(comparison[comparison.baseline].traits.folds),
         pictures=pictures(comparison, ["roc", "pr", "calibration"]),
-        models={
-            visible(name): ModelParts.of(comparison[name], own_view, f"-{number}", len(detailed))
-            for number, name in enumerate(detailed)
-        },
+        models={visible(name): parts(name, number) for number, name in enumerate(detailed)},
         hidden=len(comparison) - len(detailed),
         disclosure=next((each.disclosure for each in embedded.values()), None),
-        methods=comparison_paragraph(comparison, [each[0] for each in differences]),
+        methods=comparison_paragraph(comparison, [each[0] for each in differences], view.terms),
         reproduction=reproduction(comparison, view),
     )
 
 
 def _rival(comparison: Comparison, differences: Sequence[Difference], view: View) -> Rival:
     leading, name = differences[0], differences[0].model
-    rows = [(title(each, comparison.positive), comparison, each) for each in differences]
+    rows = [(view.terms.title(each), comparison, each) for each in differences]
     rival = Rival(visible(name), leading, _table("Metric", rows))
     if comparison.has_changes(name):
         rival.summary, rival.changes = _changes(comparison, name)
-    if comparison.groups:
-        rival.groups_title, found = largest_groups(comparison, leading, view)
-        rival.groups = _table(
-            "Group", [(visible(single_name(g)), comparison.groups[g], each) for g, each in found.items()]
-        )
+    for caption, found in group_differences(comparison, differences, view).items():
+        rows = [
+            (visible(single_name(group)), comparison.groups[group], each) for group, each in found.items()
+        ]
+        rival.groups[caption] = _table("Group", rows)
     return rival
 
 

@@ -1,13 +1,15 @@
 """The page on one model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.tasks import Boxes
 from fourfold.views.blocks import Block
-from fourfold.views.evaluation import population_table
-from fourfold.views.groups import group_blocks
+from fourfold.views.contents import Contents
+from fourfold.views.evaluation import population_table, with_undefined
+from fourfold.views.groups import group_blocks, group_metrics
 from fourfold.views.html.document import page
 from fourfold.views.html.matrix import MOST_CELLS, MatrixView
 from fourfold.views.html.metrics import (
@@ -15,18 +17,19 @@ from fourfold.views.html.metrics import (
     Sheet,
     classes_sheet,
     further_metrics,
-    main_metrics,
-    undefined_notes,
+    metrics_sheet,
 )
 from fourfold.views.html.pictures import Picture, pictures
 from fourfold.views.html.reproduce import reproduction
 from fourfold.views.html.rows import Embedded, cell_rows
 from fourfold.views.html.slider import Slider, slider_of
-from fourfold.views.methods import methods_paragraph
 from fourfold.views.numbers import level_text, visible
+from fourfold.views.terms import Terms
 from fourfold.views.view import View
 
 MOST_GROUPS = 200
+_WIDTH = 150  # characters, of a table of groups
+_OF_A_CLASSIFIER = ("Evaluation", "Comparison")
 
 
 @dataclass
@@ -34,6 +37,7 @@ class ModelParts:
     """What templates/model.html shows. `id` tells apart the models of one page."""
 
     id: str
+    terms: Terms
     size: int
     level: str
     main: Sheet
@@ -52,28 +56,52 @@ class ModelParts:
     group_pictures: list[Picture] = field(default_factory=list)
 
     @classmethod
-    def of(cls, result: Evaluation, view: View, id: str = "", among: int = 1) -> ModelParts:
+    def of(
+        cls, result: Evaluation, view: View, estimates: list[Estimate], id: str = "", among: int = 1
+    ) -> ModelParts:
         """Without figures or rows. A page's models share its room for cells, classes and groups."""
+        terms, mode = view.terms, view.normalize or "count"
+        has_further = view.everything or (among == 1 and not terms.leading)
         return cls(
             id,
+            terms,
             len(result.traits.classes.proper),
             level_text(result.level),
-            main_metrics(result, view),
-            further_metrics(result, view) if among == 1 or view.everything else None,
+            metrics_sheet(result, estimates, terms),
+            further_metrics(result, view) if has_further else None,
             view.everything,
-            MatrixView(result, view.normalize or "count", MOST_CELLS // among) if result.has_matrix else None,
-            classes_sheet(result, MOST_CLASSES // among),
-            slider_of(result),
-            group_blocks(result.groups, MOST_GROUPS // among, result.task.titles) if result.groups else [],
+            MatrixView(result, terms, mode, MOST_CELLS // among) if terms.shows_matrix else None,
+            classes_sheet(result, terms, MOST_CLASSES // among),
+            slider_of(result, terms) if terms.has_truth else None,
+            group_blocks(result.groups, replace(view, width=_WIDTH), MOST_GROUPS // among)
+            if result.groups
+            else [],
         )
 
 
-def evaluation_page(result: Evaluation, view: View, facts: str, findings: dict[str, list[Block]]) -> str:
-    model = ModelParts.of(result, view)
+def evaluation_page(result: Evaluation, view: View, contents: Contents, methods: str) -> str:
+    terms, model = view.terms, ModelParts.of(result, view, contents.estimates)
     model.rows = cell_rows(result, model.matrix, view.show) if view.show else None
-    model.findings = findings
+    model.findings = contents.opening | contents.findings
     if result.traits.strata and result.has_matrix:
-        model.population = [population_table(result)]
+        model.population = [population_table(result, terms)]
+    if terms.has_truth:  # the figures speak of actual classes
+        _add_figures(model, result, view)
+    return page(
+        "report.html",
+        title=page_title(terms.heading, result.files),
+        contents=contents,
+        failed=[visible(check) for check in view.checks if not check],
+        passed=[visible(check) for check in view.checks if check],
+        notes=with_undefined(contents.notes, contents.estimates, terms),
+        model=model,
+        disclosure=model.rows and model.rows.disclosure,
+        methods=methods,
+        reproduction=reproduction(result, view),
+    )
+
+
+def _add_figures(model: ModelParts, result: Evaluation, view: View) -> None:
     if model.matrix and model.matrix.zooms:
         model.overview = pictures(result, ["matrix"])
     model.curves = pictures(result, ["roc", "pr"])
@@ -82,21 +110,13 @@ def evaluation_page(result: Evaluation, view: View, facts: str, findings: dict[s
     model.score_pictures = pictures(
         result, ["scores", "calibration", "decision"] if model.slider else ["calibration"]
     )
-    model.group_pictures = pictures(result, ["groups"])
-    return page(
-        "report.html",
-        title=page_title("Evaluation", result.files),
-        facts=facts,
-        verdict=result.verdict,
-        failed=[visible(check) for check in view.checks if not check],
-        passed=[visible(check) for check in view.checks if check],
-        notes=result.notes + undefined_notes(result, model.main.estimates),
-        model=model,
-        disclosure=model.rows and model.rows.disclosure,
-        methods=methods_paragraph(result, model.main.estimates),
-        reproduction=reproduction(result, view),
-    )
+    shown = group_metrics(view)
+    if view.terms.gaps and not view.extra:
+        shown = list(view.terms.gaps)
+    model.group_pictures = pictures(result, ["groups"], metric=next(iter(shown), None))
 
 
 def page_title(kind: str, files: tuple[str, ...]) -> str:
-    return f"{kind} of {visible(Path(files[0]).name)}" if len(files) == 1 else f"Classifier {kind.lower()}"
+    if len(files) == 1:
+        return f"{kind} {'of' if kind in _OF_A_CLASSIFIER else 'in'} {visible(Path(files[0]).name)}"
+    return f"Classifier {kind.lower()}" if kind in _OF_A_CLASSIFIER else kind

@@ -13,8 +13,9 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.summaries.keys import combine_keys
 from fourfold.views.blocks import Table, shorten
 from fourfold.views.evaluation import rate_texts
-from fourfold.views.matrix import background_sentence, confusions_table
+from fourfold.views.matrix import Layout, background_sentence, confusions_table
 from fourfold.views.numbers import amount, percent, visible
+from fourfold.views.terms import Terms
 
 MOST_WHOLE = 14  # classes
 WINDOW = 10
@@ -30,11 +31,14 @@ class MatrixView:
     """Cells are listed with the errors first, from the largest down."""
 
     result: Evaluation
+    terms: Terms
     mode: str = "count"
     most_cells: int = MOST_CELLS
 
     def __post_init__(self) -> None:
-        self.matrix = self.result.matrix
+        self.source = self.terms.tabulated(self.result)
+        self.matrix = self.source.matrix
+        self.is_turned, self._order = Layout.of(self.matrix, self.terms)
         self.size = self.matrix.shape[0]
         self.zooms = self.size > MOST_WHOLE
         self.names = [visible(label) for label in self.matrix.columns]
@@ -46,7 +50,7 @@ class MatrixView:
 
     @cached_property
     def confusions(self) -> Table:
-        return confusions_table(self.matrix, _CONFUSIONS)
+        return confusions_table(self.matrix, _CONFUSIONS, self.terms)
 
     @cached_property
     def confused(self) -> list[tuple[int, int]]:
@@ -57,7 +61,7 @@ class MatrixView:
     def shown(self) -> list[int]:
         """The classes that the page opens with: all, or those of the largest errors."""
         if not self.zooms:
-            return list(range(self.size))
+            return self._order
         ranked = dict.fromkeys([*(each for pair in self.confused for each in pair), *range(WINDOW)])
         return [each for each in ranked if each < self.size][:WINDOW]
 
@@ -78,16 +82,32 @@ class MatrixView:
     def omitted(self) -> int:
         return len(self._count) - len(self.kept)
 
-    def cell(self, actual: int, predicted: int) -> tuple[str, int]:
+    @property
+    def axes(self) -> list[str]:
+        """The titles of the rows and of the columns."""
+        return [self.terms.actual, self.terms.predicted][:: -1 if self.is_turned else 1]
+
+    @property
+    def wholes(self) -> dict[str, str]:
+        """What a cell can be a share of."""
+        if not self.terms.is_for_publication:
+            return {"actual": "actual class", "predicted": "prediction"}
+        return dict(
+            zip(("actual", "predicted"), ["row", "column"][:: -1 if self.is_turned else 1], strict=True)
+        )
+
+    def cell(self, row: int, column: int) -> tuple[str, int]:
         """Its text and its shade."""
+        actual, predicted = (column, row) if self.is_turned else (row, column)
         at, data = self.places.get((actual, predicted)), self.data
         if at is None:
             return data["empty"][self.mode][actual if self.omitted else 0], 0
         return data["texts"][data["values"][self.mode][at]], data["shade"][at]
 
-    def outcome(self, actual: int, predicted: int) -> str:
+    def outcome(self, row: int, column: int) -> str:
+        actual, predicted = (column, row) if self.is_turned else (row, column)
         positive = self.result.traits.classes.positive
-        if self.size != 2 or positive is None or predicted >= 2:
+        if self.size != 2 or positive is None or predicted >= 2 or not self.terms.has_truth:
             return ""
         return f"{actual == predicted} {'positive' if predicted == positive else 'negative'}".capitalize()
 
@@ -132,6 +152,7 @@ class MatrixView:
             mode: [texts.setdefault(text, len(texts)) for text in _texts(mode, each[kept])]
             for mode, each in amounts.items()
         }
+        rates = () if self.terms.is_for_publication else ("recall", "precision")
         return {
             "size": self.size,
             "names": self.names,
@@ -143,10 +164,18 @@ class MatrixView:
             # The root makes an error of a few percent visible.
             "shade": np.ceil(SHADES * np.sqrt(amounts["actual"][kept])).astype(int).tolist(),
             "empty": self._empty(),
-            "rowTotal": _texts("count", matrix.actual_totals),
-            "columnTotal": _texts("count", matrix.predicted_totals),
+            "isTurned": self.is_turned,
+            "axes": [
+                self.terms.actual,
+                self.terms.predicted if self.terms.is_for_publication else "predicted",
+            ],
+            "wholes": self.wholes,
+            "rowTotal": _texts("count", matrix.predicted_totals if self.is_turned else matrix.actual_totals),
+            "columnTotal": _texts(
+                "count", matrix.actual_totals if self.is_turned else matrix.predicted_totals
+            ),
             "total": _amount(matrix.total),
-            **{name: rate_texts(self.result, name, "\u2013") for name in ("recall", "precision")},
+            **{name: rate_texts(self.result, name, "\u2013") for name in rates},
         }
 
     def _empty(self) -> dict[str, list[str]]:

@@ -1,6 +1,5 @@
 """Tables of metrics, in which each number opens its formula."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from fourfold.metrics.catalogue import Metric, find_metric
-from fourfold.results.estimate import Estimate, distinct
+from fourfold.results.estimate import Estimate
 from fourfold.results.evaluation import Evaluation
+from fourfold.results.tasks import UnitEvaluation
 from fourfold.views.blocks import Block, Bullets, Paragraph, Table
-from fourfold.views.evaluation import estimates_table, rows_title
+from fourfold.views.evaluation import estimates_table
 from fourfold.views.explanation import explanation_blocks
-from fourfold.views.groups import rate_title
-from fourfold.views.numbers import amount, title, visible, with_interval
+from fourfold.views.numbers import amount, visible
+from fourfold.views.terms import Terms
 from fourfold.views.view import View
 
 MOST_CLASSES = 1000
@@ -29,7 +29,6 @@ class Sheet:
     """A table, with what each cell opens: by "row,column", or by "column" with each row's `symbols`."""
 
     table: Table
-    estimates: Sequence[Estimate] = ()
     workings: dict[str, list[Any]] = field(default_factory=dict)
     symbols: list[list[str]] = field(default_factory=list)
     bars: dict[int, list[float]] = field(default_factory=dict)
@@ -40,18 +39,15 @@ class Sheet:
         return {"workings": self.workings, "names": _SYMBOLS, "symbols": self.symbols}
 
 
-def main_metrics(result: Evaluation, view: View) -> Sheet:
-    return _sheet(result, distinct([*result.headline(), *view.extra]))
-
-
 def further_metrics(result: Evaluation, view: View) -> Sheet | None:
     """Every other metric: of the positive class, or else its macro average."""
-    shown = {estimate.name for estimate in result.headline()}
+    shown = {estimate.name for estimate in view.terms.estimates(result)}
     others = [metric for metric in result.metrics if metric.name not in shown and metric.kind != "count"]
     quick = [metric for metric in others if view.everything or not _is_slow(result, metric)]
     if not quick:
         return None
-    sheet = _sheet(result, [result.metric(metric, average=result.average_for(metric)) for metric in quick])
+    estimates = [result.metric(metric, average=result.average_for(metric)) for metric in quick]
+    sheet = metrics_sheet(result, estimates, view.terms)
     sheet.left_out = [metric.title for metric in others if metric not in quick]
     return sheet
 
@@ -62,12 +58,8 @@ def _is_slow(result: Evaluation, metric: Metric) -> bool:
     return metric.needs_scores and (result.traits.score_count > _FEW_SCORES or is_average_of_rankings)
 
 
-def undefined_notes(result: Evaluation, estimates: Iterable[Estimate]) -> list[str]:
-    return [f"Undefined: {title(e, result.positive)}. {e.reason}" for e in estimates if math.isnan(e.value)]
-
-
-def _sheet(result: Evaluation, estimates: Sequence[Estimate]) -> Sheet:
-    sheet = Sheet(estimates_table(result, estimates), estimates)
+def metrics_sheet(result: Evaluation, estimates: Sequence[Estimate], terms: Terms) -> Sheet:
+    sheet = Sheet(estimates_table(result, estimates, terms))
     for row, each in enumerate(estimates):
         sheet.workings[f"{row},0"] = _explained(result, each)
         if each.metric.bounds[1] == 1 and each.low >= 0:
@@ -86,16 +78,18 @@ def _plain(blocks: Iterable[Block]) -> list[Any]:
     ]
 
 
-def classes_sheet(result: Evaluation, most: int = MOST_CLASSES) -> Sheet | None:
+def classes_sheet(result: Evaluation, terms: Terms, most: int = MOST_CLASSES) -> Sheet | None:
     """Of many classes, the weakest come first."""
-    traits, labels = result.traits, result.traits.classes.proper
+    traits = result.traits
+    labels = traits.classes.proper if terms.has_truth else result.labels
     size, c = len(labels), traits.outcomes
     few = size <= _FEW_CLASSES
-    names = [] if c is None else list(result.task.class_metrics)
-    if names and 2 < size <= _FEW_CLASSES and result.task.name in (None, "multilabel"):
-        names.append("specificity")
-    if len(traits.scored_classes) == size > 2 and not traits.not_ranked and (few or not names):
-        names += ["roc_auc"] if names else ["roc_auc", "average_precision"]
+    names = [] if c is None else list(terms.of_classes)
+    if not terms.is_for_publication:
+        if names and 2 < size <= _FEW_CLASSES and not isinstance(result, UnitEvaluation):
+            names.append("specificity")
+        if len(traits.scored_classes) == size > 2 and not traits.not_ranked and (few or not names):
+            names += ["roc_auc"] if names else ["roc_auc", "average_precision"]
     if not names:
         return None
     if not few and c is not None:
@@ -107,11 +101,12 @@ def classes_sheet(result: Evaluation, most: int = MOST_CLASSES) -> Sheet | None:
     columns = [[*result.per_class(metric, labels=labels).values()] for metric in metrics]
     totals = traits.totals[positions].tolist()
     rows = [
-        [visible(label), amount(total), *map(with_interval, row)]
+        [visible(label), amount(total), *map(terms.with_interval, row)]
         for label, total, *row in zip(labels, totals, *columns, strict=True)
     ]
-    titles = [rate_title(metric.name, result.task.titles) for metric in metrics]
-    sheet = Sheet(Table(["Class", "Weight" if result.weighted else rows_title(result), *titles], rows))
+    titles = [terms.column_title(metric.name) for metric in metrics]
+    amounts = "Weight" if result.weighted else terms.case.many.capitalize()
+    sheet = Sheet(Table([terms.category.one.capitalize(), amounts, *titles], rows))
     for column, (metric, estimates) in enumerate(zip(metrics, columns, strict=True), 2):
         if not metric.needs_scores:
             sheet.workings[str(column)] = _for_any_class(metric, result.prevalence is not None)

@@ -15,7 +15,10 @@ _CAPTIONS = {
     "thresholds": ("Over the threshold", "A higher threshold gives up recall for precision."),
     "scores": ("Scores", "The less the two sides overlap, the better."),
     "calibration": ("Calibration", "On the diagonal, a probability means what it says."),
-    "decision": ("Decision curve", "The model helps where it lies above both simple rules."),
+    "decision": (
+        "Decision curve",
+        "Acting on the risks helps where their line lies above both simple rules.",
+    ),
     "groups": ("Groups", "Each group's value, with its interval."),
     "metrics": ("Metrics", "Each model's value with its own interval. Overlap does not mean equality."),
 }

@@ -50,7 +50,9 @@ def reproduction(result: Result, view: View) -> tuple[str, str] | None:
     steps += [f"collapse({', '.join(_keywords(each))})" for each in recipe.collapses]
     if chosen := _keywords(intervals):
         steps.append(f"with_intervals({', '.join(chosen)})")
-    saving = ", ".join([repr("report.html"), *_keywords({"show": list(view.show) or None})])
+    saving = ", ".join(
+        [repr("report.html"), *_keywords({"report": view.report, "show": list(view.show) or None})]
+    )
     code = f"import fourfold as ff\n\nresult = {'.'.join(steps)}\nresult.save({saving})"
     return "The Python that makes this report", code
 

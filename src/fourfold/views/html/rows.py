@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fourfold.analysis.rereading import CHANGES
+from fourfold.errors import InputError
 from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.result import Result
@@ -34,8 +35,10 @@ def cell_rows(result: Evaluation, matrix: MatrixView | None, show: Sequence[str]
     from fourfold.analysis.examples import cell_examples
 
     limit = _LIMITS[0]
-    if matrix is not None and result.traits.cell_rows is not None:
-        sizes = result.traits.cell_rows[matrix.kept]
+    if matrix is None and result.has_matrix:
+        raise InputError("`show=` gives the rows behind the matrix's cells, and this report has no matrix.")
+    if matrix is not None and (cell_sizes := matrix.source.traits.cell_rows) is not None:
+        sizes = cell_sizes[matrix.kept]
         limit = next((each for each in _LIMITS if np.minimum(sizes, each).sum() <= _MOST_ROWS), _LIMITS[-1])
     found = cell_examples(result.analysis, show, limit + 1)  # one more shows whether there are more
     assert matrix is not None  # without one, there were no examples either
@@ -45,7 +48,7 @@ def cell_rows(result: Evaluation, matrix: MatrixView | None, show: Sequence[str]
         f"{a},{p}": rows for (a, p), rows in cells.items() if not matrix.omitted or (a, p) in matrix.places
     }
     tuned = " They are sorted by the chosen threshold, so their number may differ from the cross-fitted cell."
-    remark = "" if result.same_data is None else tuned
+    remark = "" if matrix.source.same_data is None else tuned
     return _embedded(sets, limit, result, "for each cell of the matrix", remark)
 
 

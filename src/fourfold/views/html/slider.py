@@ -9,10 +9,12 @@ from fourfold.metrics.catalogue import find_metric
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import shorten
 from fourfold.views.numbers import amount, format_figures, threshold_text, visible
+from fourfold.views.terms import Terms
 
 _STOPS, _LONGEST_NAME = 160, 26
 _COUNTS = ("tp", "fn", "fp", "tn")
-_METRICS = ("recall", "specificity", "precision", "npv", "f1", "accuracy", "mcc", "detection_prevalence")
+_OF_A_STUDY = ("recall", "specificity", "precision", "npv")
+_METRICS = (*_OF_A_STUDY, "f1", "accuracy", "mcc", "detection_prevalence")
 
 
 @dataclass
@@ -22,6 +24,8 @@ class Slider:
     positive: str
     reach: str  # "from" or "up to" a score
     sides: list[tuple[str, bool]]  # each name, and whether it is the positive one, in the matrix's order
+    is_turned: bool  # whether the answers are in the rows
+    axes: list[str]  # the titles of the rows and of the columns
     titles: dict[str, str]
     texts: dict[str, list[str]]
     start: int
@@ -33,11 +37,12 @@ class Slider:
         return {"texts": self.texts, "start": self.start, "rates": self.rates}
 
 
-def slider_of(result: Evaluation) -> Slider | None:
+def slider_of(result: Evaluation, terms: Terms) -> Slider | None:
     traits, positive = result.traits, result.traits.classes.positive
     if positive not in traits.scored_classes or traits.not_ranked:
         return None
-    names = ["cost", *_METRICS] if traits.has_costs else list(_METRICS)
+    usual_metrics = _OF_A_STUDY if terms.is_for_publication else _METRICS
+    names = ["cost", *usual_metrics] if traits.has_costs else list(usual_metrics)
     table = result.curve("thresholds", metrics=[*_COUNTS, *names, "fpr"], thresholds=_stops(result)).reverse()
     stops = table["threshold"].to_list()
     texts = {"threshold": [_stop_text(stop, result) for stop in stops]} | {
@@ -50,11 +55,20 @@ def slider_of(result: Evaluation) -> Slider | None:
     usual = 0.5 if traits.not_probabilities is None else stops[len(stops) // 2]
     others = [label for at, label in enumerate(result.labels) if at != positive]
     sides = [(others[0] if len(others) == 1 else f"not {result.positive}", False), (result.positive, True)]
+    titles = {name: terms.titles.get(name) or find_metric(name).title for name in names}
+    if "detection_prevalence" in titles:
+        titles["detection_prevalence"] = "Predicted positive"
+    is_turned = terms.is_for_publication
     return Slider(
         visible(result.positive),
         "up to" if result.direction == "lower" else "from",
-        [(shorten(visible(name), _LONGEST_NAME), side) for name, side in sides[:: 1 if positive else -1]],
-        {name: find_metric(name).title for name in names} | {"detection_prevalence": "Predicted positive"},
+        [
+            (shorten(visible(name), _LONGEST_NAME), side)
+            for name, side in sides[:: 1 if positive and not is_turned else -1]
+        ],
+        is_turned,
+        [terms.actual, terms.predicted][:: -1 if is_turned else 1],
+        titles,
         texts,
         stops.index(usual if result.threshold is None else result.threshold),
         result.threshold is not None,

@@ -14,6 +14,9 @@ function mountExplorer(root) {
   let columns = headings.map((heading) => Number(heading.dataset.class));
   let selected = "";
 
+  /** The actual and the predicted class, from those of a row and a column; or the other way. */
+  const turned = (row, column) => (data.isTurned ? [column, row] : [row, column]);
+
   function text(actual, predicted, mode) {
     const at = places.get(`${actual},${predicted}`);
     const empty = data.empty[mode];
@@ -32,14 +35,15 @@ function mountExplorer(root) {
     columns.forEach((at, j) => {
       name(headings[j], at);
       write(table.tFoot.rows[0].cells[j + 1], data.columnTotal[at]);
-      write(table.tFoot.rows[1].cells[j + 1], data.precision[at]);
+      if (data.precision) write(table.tFoot.rows[1].cells[j + 1], data.precision[at]);
     });
     body.forEach((row, i) => {
-      const actual = columns[i];
-      name(row.cells[0], actual);
-      write(row.cells[columns.length + 1], data.rowTotal[actual]);
-      write(row.cells[columns.length + 2], data.recall[actual]);
-      columns.forEach((predicted, j) => {
+      const own = columns[i];
+      name(row.cells[0], own);
+      write(row.cells[columns.length + 1], data.rowTotal[own]);
+      if (data.recall) write(row.cells[columns.length + 2], data.recall[own]);
+      columns.forEach((column, j) => {
+        const [actual, predicted] = turned(own, column);
         const [cell, key] = [row.cells[j + 1], `${actual},${predicted}`];
         write(cell, text(actual, predicted, mode));
         cell.dataset.shade = data.shade[places.get(key)] ?? 0;
@@ -71,9 +75,9 @@ function mountExplorer(root) {
     const [count, ofActual, ofPredicted, ofAll] = ["count", "actual", "predicted", "all"].map((mode) =>
       text(actual, predicted, mode),
     );
-    const shares = `. That is ${ofActual} of this actual class, ${ofPredicted} of this prediction and ${ofAll} of all`;
+    const shares = `. That is ${ofActual} of this ${data.wholes.actual}, ${ofPredicted} of this ${data.wholes.predicted} and ${ofAll} of all`;
     const [from, to] = [actual, predicted].map((at) => element("bdi", data.names[at]));
-    about.replaceChildren("Actual ", from, ", predicted ", to, ": ", element("b", count));
+    about.replaceChildren(`${data.axes[0]} `, from, `, ${data.axes[1]} `, to, ": ", element("b", count));
     about.append(places.has(selected) ? `${shares}.` : ".");
     if (rows && count !== "0" && !rows.sets[selected]) about.append(" None of its rows is embedded.");
     showRows(selected);
@@ -91,7 +95,7 @@ function mountExplorer(root) {
     row.forEach((button, j) => {
       button.tabIndex = i || j ? -1 : 0;
       button.onclick = () => {
-        select(columns[i], columns[j]);
+        select(...turned(columns[i], columns[j]));
         focus(button);
       };
       button.onkeydown = (event) => {
@@ -109,7 +113,8 @@ function mountExplorer(root) {
     row.onclick = () => {
       zoom([actual, predicted]);
       select(actual, predicted);
-      focus(buttons[columns.indexOf(actual)][columns.indexOf(predicted)]);
+      const [i, j] = turned(actual, predicted).map((at) => columns.indexOf(at));
+      focus(buttons[i][j]);
     };
   }
 

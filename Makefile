@@ -42,6 +42,7 @@ docs: $(VENV)/.has-core
 examples: $(VENV)/.has-test-all
 	$(BIN)/python examples/make_examples.py
 	$(BIN)/python examples/make_cells.py
+	$(BIN)/python examples/make_rapid_test.py
 	$(BIN)/python examples/tag_entities.py
 
 $(BIN)/python:

@@ -144,11 +144,13 @@ def delivered(study, samples):
     figures = {"Rows": Figure(f"{np.median([plan.rows for plan in plans]):,.0f}")}
     if "margin" in study.aim:
         ratio = np.median([(each.high - each.low) / 2 for each in found]) / study.aim["margin"]
-        return figures | {"Margin, over the one planned": Figure(f"{ratio:.2f}", "too wide" * (ratio > 1.05))}
+        return figures | {
+            "Margin, over the one planned": Figure(f"{ratio:.2f}", "too wide" if ratio > 1.05 else "")
+        }
     power, wanted = np.mean([each.low > study.aim["above"] for each in found]), study.aim.get("power", 0.8)
     is_short = power < wanted - error_of(wanted, samples)
     return figures | {
-        "Power": Figure(f"{100 * power:.0f} of {100 * wanted:.0f}", "too little" * int(is_short))
+        "Power": Figure(f"{100 * power:.0f} of {100 * wanted:.0f}", "too little" if is_short else "")
     }
 
 

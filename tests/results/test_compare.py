@@ -210,3 +210,45 @@ def test_a_tiny_comparison_neither_crashes_nor_warns(rows, more, classes):
     assert "nan" not in str(models).split()
     assert json.dumps(models.to_dict(), allow_nan=False)
     assert math.isnan(models.difference("roc_auc").value) == (rows == 1 or classes == 1)
+
+
+@pytest.mark.parametrize("direction", [None, {"b": "lower"}])
+def test_each_model_has_its_own_threshold(direction, tmp_path):
+    actual, score = scored()
+    other, sign = np.roll(score, 1) + score, -1 if direction else 1
+    thresholds = {"b": sign * 0.9, "a": 0.3}
+    models = ff.compare(
+        actual=actual, score={"a": score, "b": sign * other}, threshold=thresholds, direction=direction
+    )
+    by_hand = ff.compare(actual=actual, predicted={"a": score >= 0.3, "b": other >= 0.9})
+    models.save(tmp_path / "models.fourfold")
+    for each in models, ff.load(tmp_path / "models.fourfold"):
+        assert {name: own.threshold for name, own in each.items()} == thresholds
+        assert each.difference("recall").same_as(by_hand.difference("recall"))
+
+
+def test_each_multilabel_model_has_its_own_threshold():
+    scores = np.array([[0.2, 0.6], [0.4, 0.1]])
+    models = ff.compare(
+        actual=np.eye(2)[::-1],
+        score={"a": scores, "b": scores},
+        threshold={"a": 0.5, "b": 0.3},
+        task="multilabel",
+    )
+    assert [each["recall[micro]"] for each in models.values()] == [0.5, 1]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (dict(threshold={"a": 0.3}), "'b' is left out"),
+        (dict(threshold={"a": 0.3, "c": 0.4}), "names the model 'c'"),
+        (dict(threshold={"a": 0.3, "b": "f1"}), "must be a number"),
+        (dict(threshold={"a": 0.3, "b": 0.4}, predicted={"a": np.ones(2000)}), "its own predictions"),
+        (dict(threshold={"a": 0.3, "b": 0.4}, max_scores=1000), "max_scores="),
+    ],
+)
+def test_thresholds_by_model_are_refused(options, words):
+    actual, score = scored(2000)
+    with pytest.raises(ff.InputError, match=words):
+        ff.compare(actual=actual, score={"a": score, "b": score**2}, **options)

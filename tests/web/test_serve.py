@@ -209,3 +209,35 @@ def test_a_share_in_a_field_of_percentages(port):
         assert " 90% interval" in Page(ask(port, "/counts", COUNTS | dict(level=level)).text).text
     assert "Write 2% or 0.02%" in ask(port, "/counts", COUNTS | dict(prevalence=0.02)).text
     assert "prevalence of 0.02%" in Page(ask(port, "/counts", COUNTS | dict(prevalence="0.02%")).text).text
+
+
+@pytest.mark.parametrize(
+    ("path", "fields", "words"),
+    [
+        ("/counts", COUNTS | dict(report="diagnostic"), "Sensitivity 95.2%"),
+        ("/counts", COUNTS | dict(report="agreement"), "Overall agreement 90.9%"),
+        ("/rates", dict(sensitivity=90, specificity=0.95, prevalence=1), "So 15.4% of those"),
+        ("/rates", dict(sensitivity=95.2, specificity="83.3%", positives=105, negatives=60), "100/105"),
+        ("/plan", dict(metric="sensitivity", expect=90, margin=5, prevalence=10), "Rows 1,410"),
+        ("/plan", dict(metric="sensitivity", expect=0.9, above=80), "Positives 112"),
+        ("/prevalence", dict(tp=90, fn=10, fp=20, tn=80, flagged=410, tested=1000), "is 30.0%"),
+    ],
+)
+def test_studies(port, path, fields, words):
+    assert words in Page(ask(port, path, fields).text).text
+
+
+@pytest.mark.parametrize(
+    ("path", "fields", "field"),
+    [
+        ("/rates", dict(sensitivity=87, specificity=90, positives=10, negatives=10), "sensitivity"),
+        ("/rates", dict(sensitivity=87, specificity=90), "prevalence"),
+        ("/plan", dict(metric="sensitivity", expect=90), "margin"),
+        ("/plan", dict(metric="sensitivity", expect=80, above=90), "above"),
+        ("/prevalence", COUNTS | dict(flagged=410, tested=100), "tested"),
+    ],
+)
+def test_a_mistake_in_a_study_is_beside_its_field(port, path, fields, field):
+    found = json.loads(ask(port, path, fields).text)
+    assert found["field"] == field
+    assert "`" not in found["message"]

@@ -142,3 +142,26 @@ def test_a_file_that_needs_its_meaning_said(page, tmp_path):
     expect(mistake_beside(page, "answers")).to_contain_text("'LABEL_0'")
     page.locator("#file [name=answers]").fill("LABEL_0=ham, LABEL_1=spam")
     expect(cells(page)).to_have_text(["1", "0", "1", "1"])
+
+
+def test_the_diagnostic_table_has_the_test_in_its_rows(page):
+    page.locator("#counts [name=report]").select_option("diagnostic")
+    expect(cells(page)).to_have_text(["100", "10", "5", "50"])
+    page.locator(".grid td.cell").nth(1).click()
+    expect(page.locator(".about")).to_contain_text("Reference standard negative, Test positive: 10.")
+    page.get_by_text("% of column").click()
+    expect(cells(page)).to_have_text(["95.2%", "16.7%", "4.8%", "83.3%"])
+
+
+def test_rates_a_plan_and_a_true_prevalence(page):
+    for way, words in (
+        ("Published rates", "So 15.4%"),
+        ("True prevalence", "is 3.8%"),
+        ("Plan a study", "1,410"),
+    ):
+        page.get_by_text(way, exact=True).click()
+        expect(page.locator("#report")).to_contain_text(words)
+    page.get_by_label("Or a floor to exceed").fill("80")
+    expect(mistake_beside(page, "margin")).to_contain_text("either a margin or a floor")
+    page.get_by_label("Margin, in points").fill("")
+    expect(page.locator("#report")).to_contain_text("1,120")

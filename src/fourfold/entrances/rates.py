@@ -1,7 +1,7 @@
 """The entrance for a published sensitivity and specificity."""
 
 import math
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal, DecimalException
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -102,7 +102,7 @@ class Rate(NamedTuple):
         text = str(value).strip()
         try:
             share = Decimal(text.removesuffix("%")).scaleb(-2 if text.endswith("%") else 0)
-        except InvalidOperation:
+        except DecimalException:
             share = Decimal("NaN")
         if not share.is_finite() or not 0 <= share <= 1:
             raise InputError(f"`{name}=` must be from 0 to 1, as in 0.952 or 95.2%, not {quote(value)}.")

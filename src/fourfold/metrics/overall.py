@@ -72,7 +72,7 @@ def invalid_rate(c: Outcomes) -> Share:
     working=lambda c, value: Working.of("{} / {}", {"rows that were answered": c.tp.sum(), "N": c.n}),
 )
 def answer_rate(c: Outcomes) -> Share:
-    """The share of all rows on which the model did not abstain."""
+    """The share of all rows that were answered, and not abstained on."""
     share: Share = accuracy.function(c)  # here any answer counts as a right one
     return share
 

@@ -62,11 +62,10 @@ def plan_of(pilot: Result, estimate: Estimate, expect: float | None, **aims: flo
 
     each_rows = entries.filled(entries.rows)
     rows = float(each_rows.sum()) if pilot.task.is_plain else pilot.rows.used
-    sides: list[int | None] = [None, None]
+    total, positives = scaled(rows), None
     if predictions.classes.positive is not None and pilot.task.is_plain:
-        positives = float(each_rows @ (entries.codes[ACTUAL] == predictions.classes.positive))
-        sides = [scaled(positives), scaled(rows - positives)]
+        positives = scaled(float(each_rows @ (entries.codes[ACTUAL] == predictions.classes.positive)))
+    negatives = None if positives is None else total - positives
     clusters = scaled(design.clusters) if design.is_clustered else None
     unit = pilot.task.unit_of(predictions)
-    total = max(scaled(rows), sum(filter(None, sides)))
-    return Plan(total, sides[0], sides[1], clusters, denominator, aim, estimate, round(rows), unit)
+    return Plan(total, positives, negatives, clusters, denominator, aim, estimate, round(rows), unit)

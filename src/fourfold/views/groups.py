@@ -69,7 +69,9 @@ def _tables(groups: Groups[Any], texts: list[str], shown: list[int], view: View)
     """Beyond three metrics, those that there is no room for go on in another table."""
     names = [groups.names[i] for i in shown]
     labels = [visible(single_name(name)) for name in names]
-    sizes = [f"{groups.rows[name]:,}" for name in names]
+    # A table for publication counts those that were analysed, so that its cells add up.
+    rows = (groups[name].rows.used if view.terms.is_for_publication else groups.rows[name] for name in names)
+    sizes = [f"{each:,}" for each in rows]
     table = Table.of_columns({"Group": labels, view.terms.case.many.capitalize(): sizes})
     for text in texts:
         title, cells = view.terms.column_title(text), _cells(groups, text, shown, view.terms)

@@ -103,7 +103,10 @@ def _abstentions_sentence(models: Mapping[str, Evaluation], terms: Terms) -> str
     ]
     if not counts:
         return ""
-    return f"{terms.abstentions} ({', '.join(counts)}) were left out of every metric but the share answered."
+    subject = f"{terms.abstentions} ({', '.join(counts)})"
+    if terms.is_for_publication:
+        return f"{subject} were left out of the table and its rates."
+    return f"{subject} were left out of every metric but the share answered."
 
 
 def _answers_sentence(models: Mapping[str, Evaluation], terms: Terms) -> str:
@@ -204,7 +207,7 @@ def _decision_sentence(result: Evaluation) -> str:
 
 def _titled(estimates: Iterable[Estimate], terms: Terms) -> dict[str, Estimate]:
     if terms.is_for_publication:
-        return {terms.title(each, short=True): each for each in estimates}
+        return {terms.title(each): each for each in estimates}
     return {title(each, terms.positive, short=True): each for each in estimates}
 
 

@@ -80,19 +80,14 @@ class Terms:
         own = self.titles.get(request_text(estimate, estimate.label))
         if own is None:
             return title(estimate, label, short)
-        if short:
-            own = own.partition(" (")[0]
-        return (
-            own
-            if estimate.label in (None, label)
-            else f"{own}, {self.category.one} {visible(estimate.label)}"
-        )
+        own = _abbreviated(own) if short else own
+        is_of_label = estimate.label in (None, label)
+        return own if is_of_label else f"{own}, {self.category.one} {visible(estimate.label)}"
 
     def column_title(self, text: str) -> str:
         """Over a column, where a title's abbreviation will do."""
         if own := self.titles.get(text):
-            abbreviation = own.rpartition(" (")[2].removesuffix(")")
-            return abbreviation if abbreviation.isupper() else own
+            return _abbreviated(own)
         name, _, detail = text.removesuffix("]").partition("[")
         metric, average = find_with_average(name)
         if not detail and average is None and metric.name in self.titles:
@@ -117,3 +112,9 @@ class Terms:
             "no truth": f"lacking {self.truth}",
             "no answer": f"lacking a {self.answer.one}",
         }
+
+
+def _abbreviated(title: str) -> str:
+    """As "PPV" for "Positive predictive value (PPV)"."""
+    _, is_bracketed, abbreviation = title.removesuffix(")").rpartition(" (")
+    return abbreviation if is_bracketed and abbreviation.isupper() else title

@@ -28,7 +28,7 @@ from fourfold.views.terms import Terms
 from fourfold.views.view import View
 
 MOST_GROUPS = 200
-_WIDTH = 150  # characters, of a table of groups
+_WIDTH = 1000  # characters; a page scrolls a wide table, where a terminal needs it split
 _OF_A_CLASSIFIER = ("Evaluation", "Comparison")
 
 
@@ -110,10 +110,8 @@ def _add_figures(model: ModelParts, result: Evaluation, view: View) -> None:
     model.score_pictures = pictures(
         result, ["scores", "calibration", "decision"] if model.slider else ["calibration"]
     )
-    shown = group_metrics(view)
-    if view.terms.gaps and not view.extra:
-        shown = list(view.terms.gaps)
-    model.group_pictures = pictures(result, ["groups"], metric=next(iter(shown), None))
+    if not view.terms.is_for_publication:
+        model.group_pictures = pictures(result, ["groups"], metric=next(iter(group_metrics(view)), None))
 
 
 def page_title(kind: str, files: tuple[str, ...]) -> str:

@@ -103,7 +103,7 @@ def _levels_table(levels: list[Level], terms: Terms) -> Table:
         ]
         for level in levels
     ]
-    return Table(["Result", "With", "Without", "Likelihood ratio", "Probability after it"], rows)
+    return Table(["Result", "Condition", "No condition", "Likelihood ratio", "Probability after it"], rows)
 
 
 def _frequencies(result: Evaluation) -> Frequencies | None:

@@ -67,7 +67,13 @@ def _findings(result: Evaluation, terms: Terms) -> dict[str, list[Block]]:
     ]
     size = "Weight" if result.weighted or result.prevalence else terms.case.many.capitalize()
     curve = result.curve("decision")[list(_PERCENTILES)]
-    benefit = [[_risk(at), f"{model:.3g}", f"{everyone:.3g}"] for at, model, everyone, _ in curve.iter_rows()]
+    decimals = 2 - math.floor(
+        math.log10(result.shares[result.positive] or 0.1)
+    )  # no benefit exceeds that share
+    benefit = [
+        [_risk(at), f"{model:.{decimals}f}", f"{everyone:.{decimals}f}"]
+        for at, model, everyone, _ in curve.iter_rows()
+    ]
     return {
         "Calibration": [Table(["Predicted risk", size, "Expected", "Observed"], calibration)],
         "Net benefit": [
@@ -77,7 +83,7 @@ def _findings(result: Evaluation, terms: Terms) -> dict[str, list[Block]]:
 
 
 def _risk(share: float) -> str:
-    return f"{round(100 * share, 4):.4g}%"
+    return f"{round(100 * share, 4):.{4 if share > 0.99 else 3}g}%"
 
 
 def _conclusion(result: Evaluation, terms: Terms) -> str:
@@ -86,7 +92,7 @@ def _conclusion(result: Evaluation, terms: Terms) -> str:
     if not math.isnan(ratio.low):
         sentences.append(f"On the whole, the risks are {_judgement(ratio, 'too high', 'too low')}.")
     if not math.isnan(slope.low):
-        sentences.append(f"They are {_judgement(slope, 'too extreme', 'too moderate')}.")
+        sentences.append(f"The highest and lowest are {_judgement(slope, 'too extreme', 'too moderate')}.")
     return " ".join(sentences)
 
 

@@ -12,7 +12,7 @@ from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import Block, Table
 from fourfold.views.contents import Contents
 from fourfold.views.evaluation import WORST_CASE, threshold_line
-from fourfold.views.numbers import percent, visible
+from fourfold.views.numbers import percent
 from fourfold.views.terms import OBSERVATION, Terms
 from fourfold.views.validation import scheme_line
 from fourfold.wording import Noun, listing, quote
@@ -77,17 +77,17 @@ def _flow_blocks(result: Evaluation, terms: Terms) -> list[Block]:
         return []
     flow = flow_of(result.analysis)
     stages = {"Read": flow.read, "Excluded": flow.excluded}
-    stages |= {f"- for {terms.causes()[cause]}": Stage(rows, None) for cause, rows in flow.causes.items()}
+    stages |= {
+        f"of those, for {terms.causes()[cause]}": Stage(rows, None) for cause, rows in flow.causes.items()
+    }
     if result.abstentions_as_wrong is not None:
         stages[terms.abstentions] = flow.indeterminate
     stages["Analysed"] = flow.analysed
     if flow.positives is not None and terms.has_truth:
-        stages[f"- with {visible(quote(result.positive))}"] = Stage(flow.positives, None)
-        stages["- without"] = Stage(flow.analysed.rows - flow.positives, None)
+        stages[f"of those, with {quote(result.positive)}"] = Stage(flow.positives, None)
+        stages["of those, without"] = Stage(flow.analysed.rows - flow.positives, None)
     if flow.unusable and terms.shows_matrix:
-        stages[f"- with no usable {terms.answer.one}, counted in the {terms.mistakes}"] = Stage(
-            flow.unusable, None
-        )
+        stages[f"of those, with no usable {terms.answer.one}"] = Stage(flow.unusable, None)
     columns = {"Flow": list(stages)}
     if flow.read.clusters is not None:
         columns[f"{terms.unit}s".capitalize()] = [

@@ -102,7 +102,7 @@ def test_a_group_without_any_answer_is_kept(tmp_path):
     north = result.groups["north"]
     assert (north["answer_rate"].value, north.rows.used) == (0, 0)
     assert result.groups["south"].rows.used == result.rows.used
-    assert "abstained on every row" in north["recall"].reason
+    assert "No row was answered" in north["recall"].reason
     assert "Share answered" in str(north)
     both = ff.compare(table, **OPTIONS, predicted=["second", "first"], by="site")
     assert np.isnan(both.groups["north"].difference("accuracy").value)

@@ -119,7 +119,7 @@ def test_curves_agree_with_scikit_learn(result):
     area = np.trapezoid(steps[:, 1], steps[:, 0])
     assert area == pytest.approx(metrics.average_precision_score(TRUTH, RISK))
 
-    observed, predicted = calibration.calibration_curve(TRUTH, RISK, n_bins=10, strategy="uniform")
+    observed, predicted = calibration.calibration_curve(TRUTH, RISK, n_bins=10, strategy="quantile")
     np.testing.assert_allclose(result.plot("calibration").lines[0].get_xydata().T, [predicted, observed])
 
 

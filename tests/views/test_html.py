@@ -19,6 +19,7 @@ from fourfold.views.html.evaluation import MOST_GROUPS
 from fourfold.views.html.matrix import MatrixView
 from fourfold.views.html.slider import slider_of
 from fourfold.views.reports import report_of
+from fourfold.views.terms import Terms
 from fourfold.views.view import View
 from tests.samples import EXAMPLES, class_scored, labelled, scored, weights
 
@@ -172,7 +173,7 @@ def test_cells_and_shares_are_those_of_the_rows():
 def test_a_cell_that_is_left_out_never_passes_for_zero():
     actual, predicted = labelled(40, rows=20_000)
     result = ff.evaluate(actual=actual, predicted=predicted)
-    view, dense = MatrixView(result, most_cells=200), np.asarray(result.matrix)
+    view, dense = MatrixView(result, Terms.of(result), most_cells=200), np.asarray(result.matrix)
     assert view.omitted > 1000
     for (a, p), count in np.ndenumerate(dense):
         text = view.cell(a, p)[0]
@@ -185,7 +186,7 @@ def test_a_cell_that_is_left_out_never_passes_for_zero():
 def test_each_stop_of_the_slider_holds_for_the_threshold_that_it_shows(scale, kind):
     actual, score = scored(3000)
     score = (score * scale).astype(kind)
-    texts = slider_of(ff.evaluate(actual=actual, score=score, cost={"fn": 5, "fp": 1})).texts
+    texts = slider_of(ff.evaluate(actual=actual, score=score, cost={"fn": 5, "fp": 1}), Terms()).texts
     assert 50 < len(texts["threshold"]) < 300
     for at, shown in enumerate(texts["threshold"]):
         flagged = score >= kind(shown.replace("above every score", "inf"))

@@ -269,3 +269,11 @@ def test_refusals():
 )
 def test_other_fields_names(name, meant):
     assert ff.explain(name).metric.name == meant
+
+
+def test_a_column_of_groups_keeps_the_class_and_the_interval_that_were_asked_for():
+    actual, predicted = (np.take(["a, b", "c", "d"], each) for each in labelled(3))
+    result = ff.evaluate(actual=actual, predicted=predicted, by=np.where(np.arange(400) % 2, "x", "y"))
+    own = result.groups["x"]["recall[a, b,interval=exact]"]
+    shown = row(result.report(metrics="recall[a, b,interval=exact]"), "x")[1]
+    assert shown == f"{own:.1%} ({100 * own.low:.1f}-{100 * own.high:.1f})"

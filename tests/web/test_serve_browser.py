@@ -22,16 +22,16 @@ def mistake_beside(page, name):
 
 def test_four_counts(page):
     expect(cells(page)).to_have_text(["50", "10", "5", "100"])
-    page.get_by_label("True positives").fill("15")
+    page.locator("#counts").get_by_label("True positives").fill("15")
     expect(page.get_by_role("row", name="Recall (sensitivity)")).to_contain_text("75.0%")
     expect(page.get_by_role("row", name="Positive likelihood ratio")).to_contain_text("4.50")
     page.get_by_role("button", name="Precision (PPV)").click()
     expect(page.get_by_role("dialog")).to_contain_text("15 / (15 + 10)")
     page.get_by_role("button", name="Close").click()
-    page.get_by_label("False negatives").fill("five")
+    page.locator("#counts").get_by_label("False negatives").fill("five")
     expect(mistake_beside(page, "fn")).to_contain_text("'five' is not a number")
     expect(page.locator("#report")).to_be_empty()
-    page.get_by_label("False negatives").fill("6")
+    page.locator("#counts").get_by_label("False negatives").fill("6")
     expect(cells(page)).to_have_text(["50", "10", "6", "15"])
     expect(page.locator(".mistake")).to_have_count(0)
 

@@ -55,6 +55,8 @@ def _in_brackets(text: str, metric: Metric, averages: Collection[str]) -> Iterat
             yield "average", option
         elif is_pair and option in metric.options:
             yield option, _typed(value)
+        elif is_pair and option == "label" and not label:
+            label.append(value)
         elif is_pair and option in ("label", "average", "interval"):
             yield option, value
         else:

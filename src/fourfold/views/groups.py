@@ -31,7 +31,10 @@ _MOST_STANDOUTS = 5
 
 def group_metrics(view: View) -> list[str]:
     """Those that were asked for, or else those that the report declares. Empty for the usual ones."""
-    asked = [request_text(each, view.terms.positive) for each in one_for_each_group(view.extra)]
+    asked = [
+        request_text(each, view.terms.positive, each.answer.method.interval)
+        for each in one_for_each_group(view.extra)
+    ]
     return list(dict.fromkeys(asked or view.terms.of_groups))
 
 

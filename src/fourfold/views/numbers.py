@@ -109,10 +109,12 @@ def options_text(options: Mapping[str, Any]) -> str | None:
     return ",".join(f"{option}={value}" for option, value in options.items()) or None
 
 
-def request_text(estimate: Estimate, positive: Any) -> str:
+def request_text(estimate: Estimate, positive: Any, interval: str | None = None) -> str:
     """As in "recall" or "f1[macro]"."""
     parts = [f"label={estimate.label}"] if estimate.label not in (None, positive) else []
-    parts += filter(None, [estimate.average, options_text(estimate.options)])
+    parts += filter(
+        None, [estimate.average, options_text(estimate.options), interval and f"interval={interval}"]
+    )
     return f"{estimate.name}[{','.join(parts)}]" if parts else estimate.name
 
 

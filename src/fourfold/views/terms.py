@@ -76,13 +76,14 @@ class Terms:
 
     def title(self, estimate: Estimate, label: Any = None, short: bool = False) -> str:
         """A table of one class gives that as its `label`."""
-        label = self.positive if label is None else label
         own = self.titles.get(request_text(estimate, estimate.label))
         if own is None:
-            return title(estimate, label, short)
+            return title(estimate, self.positive if label is None else label, short)
         own = _abbreviated(own) if short else own
-        is_of_label = estimate.label in (None, label)
-        return own if is_of_label else f"{own}, {self.category.one} {visible(estimate.label)}"
+        # A task's titles stand beside its averages, so one for a single class always names it.
+        if estimate.label in (None, label) or (self.is_for_publication and estimate.label == self.positive):
+            return own
+        return f"{own}, {self.category.one} {visible(estimate.label)}"
 
     def column_title(self, text: str) -> str:
         """Over a column, where a title's abbreviation will do."""
@@ -92,7 +93,9 @@ class Terms:
         metric, average = find_with_average(name)
         if not detail and average is None and metric.name in self.titles:
             return self.column_title(metric.name)
-        usual = ", ".join(filter(None, [metric.title.partition(" (")[0], average, visible(detail)]))
+        usual = ", ".join(
+            filter(None, [metric.title.partition(" (")[0], average, visible(detail.removeprefix("label="))])
+        )
         return RATE_TITLES.get(text) or usual
 
     def as_shown(self, metric: Metric) -> Metric:

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fourfold.labels.grouping import single_name
 from fourfold.results.comparison import Comparison
 from fourfold.results.difference import Difference
+from fourfold.results.estimate import one_for_each_group
 from fourfold.views.blocks import Table, shorten
 from fourfold.views.comparison import (
     comparison_notes,
@@ -58,7 +59,8 @@ def comparison_page(comparison: Comparison, view: View) -> str:
 
     def parts(name: str, number: int) -> ModelParts:
         model = comparison[name]
-        own = View(view.report, view.everything, normalize=view.normalize, terms=terms_of(model, view.report))
+        asked = [model.metric(each.metric, **each.arguments) for each in one_for_each_group(view.extra)]
+        own = replace(view, extra=asked, terms=terms_of(model, view.report))
         return ModelParts.of(model, own, own.terms.estimates(model), f"-{number}", len(detailed))
 
     return page(

@@ -1,6 +1,7 @@
 """The diagnostic, agreement and risk reports, in each format."""
 
 import json
+import pickle
 import re
 
 import numpy as np
@@ -277,3 +278,10 @@ def test_a_column_of_groups_keeps_the_class_and_the_interval_that_were_asked_for
     own = result.groups["x"]["recall[a, b,interval=exact]"]
     shown = row(result.report(metrics="recall[a, b,interval=exact]"), "x")[1]
     assert shown == f"{own:.1%} ({100 * own.low:.1f}-{100 * own.high:.1f})"
+
+
+def test_a_report_is_text_that_a_notebook_shows_as_tables():
+    report = ff.from_counts(tp=1, fp=2, fn=3, tn=4, positive="<b>").report("diagnostic")
+    assert repr(report) == report == pickle.loads(pickle.dumps(report))
+    assert "Reference standard</th>" in report._repr_html_()
+    assert "<b>" not in report._repr_html_()

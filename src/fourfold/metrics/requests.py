@@ -48,7 +48,7 @@ def parse_request(
 
 
 def _in_brackets(text: str, metric: Metric, averages: Collection[str]) -> Iterator[tuple[str, Any]]:
-    label = []  # a label may hold commas and equals signs itself
+    label: list[str] = []  # a label may hold commas and equals signs itself
     for part in text.split(","):
         option, is_pair, value = (piece.strip() for piece in part.partition("="))
         if not is_pair and option in averages:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
@@ -15,13 +15,18 @@ if TYPE_CHECKING:
 class ReportText(str):
     """A report, which shows itself as it reads in a console, and as tables in a notebook."""
 
-    methods: str  # a paragraph for a paper
-    html: str
+    write_methods: Callable[[], str]
+    _repr_html_: Callable[[], str]
 
     __repr__ = str.__str__
 
-    def _repr_html_(self) -> str:
-        return self.html
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        return self.write_methods()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
 
 
 class Views(Protocol):

@@ -80,8 +80,8 @@ def report(result: Result, kind: str | None, metrics: Sequence[str]) -> ReportTe
     view = View(kind, extra=[estimate for text in metrics for estimate in model.look_up(text)])
     own = report_of(result, view)
     text = ReportText(_laid_out(own.blocks()))
-    text.methods = own.methods()
-    text.html = blocks_as_html(report_of(result, replace(view, width=_WIDE)).blocks())
+    text.write_methods = own.methods
+    text._repr_html_ = lambda: blocks_as_html(report_of(result, replace(view, width=_WIDE)).blocks())
     return text
 
 

@@ -51,3 +51,11 @@ def test_commands_print_what_the_page_shows(page, folder):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_methods_paragraph_is_the_one_that_the_page_quotes(folder):
+    page = ROOT / "docs" / "diagnostic.md"
+    script = blocks(page, "python")[0]
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=folder, text=True)
+    quoted = " ".join(re.findall(r"^> (.*)", page.read_text(encoding="utf-8"), re.MULTILINE))
+    assert printed.splitlines()[-1] == quoted

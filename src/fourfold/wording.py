@@ -6,7 +6,7 @@ An option is written as in Python, between backticks (`missing="drop"`); the com
 import os
 from collections.abc import Collection, Iterable
 from itertools import islice
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from fourfold.errors import InputError
@@ -80,6 +80,13 @@ def require_count(option: str, value: Any, least: int = 0) -> int:
     ):
         raise InputError(f"`{option}=` must be a whole number from {least} up, not {quote(number)}.")
     return int(number)
+
+
+def require_share(option: str, value: Any) -> float:
+    """One that is neither 0 nor 1."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 1e-9 <= float(value) <= 1 - 1e-9:
+        raise InputError(f"`{option}=` must be above 0 and below 1, not {quote(value)}. Write 90% as 0.9.")
+    return float(value)
 
 
 def file_name(path: str | os.PathLike[str]) -> str:

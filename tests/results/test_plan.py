@@ -142,7 +142,9 @@ def test_json():
         (dict(expect=0.9, margin=0.05, above=0.8), "what the study is for"),
         (dict(expect=90, margin=0.05), "90% as 0.9"),
         (dict(expect=1, margin=0.05), "below 1"),
-        (dict(expect="0.9", margin=0.05), "must be a number"),
+        (dict(expect=0.9, margin="0.05"), "must be a number"),
+        (dict(expect=None, margin=0.05, prevalence=0.1), "expect="),
+        (dict(name="recall[negative]", expect=0.9, margin=0.05), "no label"),
         (dict(expect=0.9, margin=5), "5 points as 0.05"),
         (dict(expect=0.9, margin=1e-30), "margin="),
         (dict(expect=0.9, margin=0.05, power=0.9), "does not go with"),
@@ -165,6 +167,8 @@ def test_pilots_that_cannot_serve():
     with pytest.raises(ff.InputError, match="expect="):
         perfect.plan("recall", margin=0.05)
     assert perfect.plan("recall", margin=0.05, expect=0.9).positives == 141
+    with pytest.raises(ff.InputError, match="how it varies"):
+        ff.from_counts(tp=20, fn=0, fp=0, tn=30).plan("f1", margin=0.05, expect=0.9)
     with pytest.raises(ff.InputError, match="has none"):
         ff.from_rates(**RATES, prevalence=0.1).plan("recall", margin=0.05)
     actual, score = scored()

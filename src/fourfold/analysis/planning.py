@@ -15,6 +15,7 @@ from fourfold.errors import InputError
 from fourfold.inference import procedures
 from fourfold.inference.limits import root
 from fourfold.inference.of_labels import LabelInference
+from fourfold.inference.question import Method
 from fourfold.inference.sample_size import rows_for_margin, rows_for_power
 from fourfold.metrics.catalogue import Metric
 from fourfold.wording import quote
@@ -87,14 +88,20 @@ class Aim:
         """How far the interval may reach from the expected value."""
         if self.above is not None:
             return self.expect - self.above
-        return self.margin or 0 if self.below is None else self.below - self.expect
+        if self.below is not None:
+            return self.below - self.expect
+        assert self.margin is not None
+        return self.margin
 
 
-def denominator_for(pilot: Answer, aim: Aim) -> int | None:
-    """For a share of independent rows, how many it must be a share of. The binomial says so exactly."""
-    estimator, method = pilot.estimator, pilot.method
-    if not (isinstance(estimator, LabelInference) and estimator.design.is_independent and pilot.parts):
-        return None
+def is_binomial(pilot: Answer) -> bool:
+    """Whether it is a share of independent rows, whose spread follows from its value alone."""
+    estimator = pilot.estimator
+    return isinstance(estimator, LabelInference) and estimator.design.is_independent and bool(pilot.parts)
+
+
+def denominator_for(aim: Aim, method: Method) -> int:
+    """How many independent rows a share must be a share of."""
     if aim.margin is not None:
         return rows_for_margin(aim.expect, aim.margin, method)
     share = aim.expect if aim.below is None else 1 - aim.expect
@@ -118,7 +125,9 @@ def times_the_pilot(pilot: Answer, aim: Aim) -> float:
 
     def reach(at: float) -> float:
         below, above = reaches(at)
-        return (below + above) / 2 if aim.margin else below if aim.below is None else above
+        if aim.margin is not None:
+            return (below + above) / 2
+        return below if aim.above is not None else above
 
     if math.isclose(reach(2 * _LEAST_Z), 2 * reach(_LEAST_Z), rel_tol=0.01) and reach(_LEAST_Z) > 0:
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from fourfold.entrances.calculator import from_counts
 from fourfold.entrances.evaluate import evaluate
-from fourfold.entrances.rates import require_share
 from fourfold.errors import InputError
 from fourfold.inference.question import NEGATIVES, POSITIVES, Question
 from fourfold.metrics.catalogue import Metric, find_metric
@@ -20,10 +19,11 @@ from fourfold.metrics.requests import parse_request
 from fourfold.options import Options
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.plan import Plan
+from fourfold.wording import require_share
 
 _RARER_ROWS = 200  # of the made-up pilot: enough that no allowance for a small sample enters its intervals
 _MOST_SCORES = 5000
-_BOTH_RATES = "`expect=` with both a sensitivity and a specificity, and the `prevalence=`"
+_CELLS = {"rows": POSITIVES | NEGATIVES, "positives": POSITIVES, "negatives": NEGATIVES}
 
 
 def plan(
@@ -51,31 +51,36 @@ def plan(
         level: The confidence level of the interval.
     """
     metric, arguments = parse_request(name)
+    if "label" in arguments:
+        raise InputError("A plan from expected rates is for the positive class, so it takes no label.")
     if prevalence is not None:
         prevalence = require_share("prevalence", prevalence)
     share = None if arguments.get("average") or metric.needs != "labels" else Question(metric, {}).share
-    whole = None if share is None else share.whole.tolist()
-    # The sizes that a share fixes by itself.
-    own = {"positives": POSITIVES.tolist(), "negatives": NEGATIVES.tolist(), "rows": [True] * 4}
-    known = [size for size, cells in own.items() if cells == whole]
+    # The one size that a share's denominator is, if it is any of them.
+    own_size = [size for size, cells in _CELLS.items() if share and np.array_equal(cells, share.whole)]
+    mix = prevalence or 0.5  # without a prevalence any will do, since sizes that depend on it are withheld
 
+    value, settled = None, list(_CELLS) if prevalence else own_size
     if isinstance(expect, Mapping):
-        pilot, value = _table(*_rates_in(expect), prevalence or 0.5, level), None
-    elif share is not None:
-        pilot, value = _table(0.5, 0.5, prevalence or 0.5, level), expect
+        pilot = _table(*_rates_in(expect), mix, level)
+        needs_prevalence = not (own_size and metric.prevalence_free)
+    elif share is not None:  # whose own value sets its denominator, whatever the other rates are
+        pilot, value = _table(0.5, 0.5, mix, level), require_share("expect", expect)
+        needs_prevalence, settled = False, settled if own_size else []
     elif metric is roc_auc and not arguments:
-        pilot, value = _scores(require_share("expect", expect), prevalence or 0.5, level), expect
+        value = require_share("expect", expect)
+        pilot, needs_prevalence = _scores(value, mix, level), True
     else:
-        raise InputError(f"A plan for {metric.name} needs a pilot result, or else {_BOTH_RATES}.")
-    is_bare_share = share is not None and value is not None
-    if prevalence is None and not is_bare_share and not (known and metric.prevalence_free):
+        raise InputError(
+            f"A plan for {metric.name} needs a pilot result, or else both a sensitivity and a specificity in "
+            "`expect=`."
+        )
+    if needs_prevalence and prevalence is None:
         raise InputError(f"The rows that {metric.name} needs depend on the `prevalence=`, so give that too.")
 
     found = pilot.plan(name, expect=value, margin=margin, above=above, below=below, power=power)
-    if prevalence is not None and (known or not is_bare_share):
-        known = list(own)
-    unknown: dict[str, Any] = {size: None for size in own if size not in known}
-    return replace(found, pilot_rows=None, **unknown)
+    withheld: dict[str, Any] = {size: None for size in _CELLS if size not in settled}
+    return replace(found, pilot_rows=None, **withheld)
 
 
 def _rates_in(expect: Mapping[str, float]) -> tuple[float, float]:

@@ -10,8 +10,7 @@ from fourfold.entrances.tables import four_counts, of_table
 from fourfold.errors import InputError
 from fourfold.options import Options
 from fourfold.results.rates import PublishedRates
-from fourfold.spelling import plain
-from fourfold.wording import quote, require_count
+from fourfold.wording import quote, require_count, require_share
 
 _NO_SIZES = (
     "The rates are taken as known, so there are no intervals. To get them, give the study's numbers of "
@@ -81,13 +80,6 @@ def _at_prevalence(sensitivity: float, specificity: float, options: Options) -> 
     table = four_counts({name: float(f"{cell:.14g}") for name, cell in cells.items()})
     table.notes = [f"The table is for {people:,} people."]
     return PublishedRates(of_table(table, None, options.replace(prevalence=None), _NO_SIZES).analysis)
-
-
-def require_share(option: str, value: Any) -> float:
-    value = plain(value)
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 1e-9 <= value <= 1 - 1e-9:
-        raise InputError(f"`{option}=` must lie between 0 and 1, such as 0.02 for 2%, not {quote(value)}.")
-    return float(value)
 
 
 class Rate(NamedTuple):

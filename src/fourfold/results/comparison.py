@@ -180,9 +180,7 @@ class Comparison(Result, Mapping[str, Evaluation]):
         if margin is not None and power is not None and expect is None:
             margin, expect = None, margin
         if margin is None and above is None and below is None:
-            is_lower = (
-                isinstance(expect, int | float) and expect < 0 if expect is not None else difference < 0
-            )
+            is_lower = (expect if isinstance(expect, int | float) else difference.value) < 0
             above, below = (None, 0) if is_lower else (0, None)
         return plan_of(self, difference, expect, margin=margin, above=above, below=below, power=power)
 

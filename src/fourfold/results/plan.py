@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from fourfold.analysis.planning import Aim, denominator_for, times_the_pilot
+from fourfold.analysis.planning import Aim, denominator_for, is_binomial, times_the_pilot
 from fourfold.errors import InputError
 from fourfold.inputs.roles import ACTUAL
 from fourfold.results.difference import Difference
@@ -25,7 +25,7 @@ class Plan:
     clusters: int | None  # or images, or sentences
     denominator: int | None  # for a share of independent rows, those that it is a share of
     aim: Aim
-    estimate: Estimate  # in the pilot, or at the expected rates
+    estimate: Estimate  # says which metric it is for
     pilot_rows: int | None = None
     unit: str = "cluster"
 
@@ -43,13 +43,17 @@ def plan_of(pilot: Result, estimate: Estimate, expect: float | None, **aims: flo
     if math.isnan(estimate.low) or math.isinf(estimate.high - estimate.low):
         reason = estimate.reason or "It has no upper limit."
         raise InputError(f"A plan goes by the pilot's interval, and {estimate.name} has none. {reason}")
-    if expect is None and not is_difference and estimate.value in estimate.metric.bounds:
+    is_share = is_binomial(estimate.answer)
+    if not is_difference and estimate.value in estimate.metric.bounds and (expect is None or not is_share):
+        remedy = (
+            "Give the value to plan for with `expect=`." if is_share else "Plan from expected rates instead."
+        )
         raise InputError(
-            f"In the pilot, {estimate.name} is {estimate.value:g}, which a larger study will not keep. Give "
-            "the value to plan for with `expect=`."
+            f"In the pilot, {estimate.name} is {estimate.value:g}, which shows nothing of how it varies. "
+            f"{remedy}"
         )
     aim = Aim.of(estimate.metric, is_difference, expect=estimate.value if expect is None else expect, **aims)
-    denominator = denominator_for(estimate.answer, aim)
+    denominator = denominator_for(aim, estimate.answer.method) if is_share else None
     predictions = pilot.analysis.first.on_all_rows
     entries, design = predictions.entries, predictions.design
     if denominator is None or estimate.counts is None:

@@ -133,22 +133,19 @@ def _errors(result: Evaluation, view: View) -> list[Block]:
     matrix = terms.tabulated(result).matrix
     table = matrix_table(matrix.normalize(view.normalize) if view.normalize else matrix, view.width, terms)
     blocks: list[Block] = [] if table is None else [table]
-    if (
-        table is None
-        and (confusions := confusions_table(matrix, _TOP * (4 if view.everything else 1), terms)).rows
-    ):
-        blocks.append(confusions)
+    if table is None:
+        confusions = confusions_table(matrix, _TOP * (4 if view.everything else 1), terms)
+        blocks += [confusions] if confusions.rows else []
     if sentence := background_sentence(result.traits.classes):
         blocks.append(Paragraph(sentence))
     if not terms.of_classes:
         return blocks
-    lists_classes = not result.task.is_plain or terms.is_for_publication
-    is_few = result.positive is None and size <= _FEW_CLASSES and table is not None
-    if (
-        is_few
-        or (view.everything and (size > 2 or lists_classes))
-        or (lists_classes and size <= _LISTED_CLASSES)
-    ):
+    if result.task.is_plain and not terms.is_for_publication:
+        is_few = result.positive is None and size <= _FEW_CLASSES and table is not None
+        lists_each = is_few or (view.everything and size > 2)
+    else:
+        lists_each = view.everything or size <= _LISTED_CLASSES
+    if lists_each:
         labels = result.traits.classes.proper if terms.has_truth else result.labels
         return [*blocks, _classes_table(result, terms.category.one.capitalize(), labels, view)]
     if table is None:
@@ -167,14 +164,8 @@ def population_table(result: Evaluation, terms: Terms) -> Table:
         [visible(label), _size_text(size), "" if math.isnan(low) else f"{_size_text(low)}-{_size_text(high)}"]
         for label, size, low, high in frame.iter_rows()
     ]
-    return Table(
-        [
-            terms.actual if terms.is_for_publication else "Actual class",
-            "In the population",
-            level_text(result.level),
-        ],
-        rows,
-    )
+    corner = terms.actual if terms.is_for_publication else "Actual class"
+    return Table([corner, "In the population", level_text(result.level)], rows)
 
 
 def _size_text(size: float) -> str:
@@ -242,9 +233,8 @@ def estimates_table(
     counts = [_counts(result, e, terms) for e in estimates]
     basis = ""
     if any(counts):
-        basis = (
-            "Weights" if result.weighted else terms.case.many.capitalize() if result.has_matrix else "Count"
-        )
+        rows = "Count" if result.traits.has_label_sets else terms.case.many.capitalize()
+        basis = "Weights" if result.weighted else rows
     columns[basis] = [own or _to_beat(result, e) for own, e in zip(counts, estimates, strict=True)]
     table = Table.of_columns(columns).without_empty_columns()
     table.styles = {(row, 1): "bold" for row in range(len(table.rows))}

@@ -51,10 +51,8 @@ def _aim(plan: Plan) -> str:
             return f"{value:.4g}"
         return f"{100 * value:.4g}{' points' if in_points else '%'}"
 
-    subject = title(
-        estimate,
-        estimate.answer.classes.labels[p] if (p := estimate.answer.classes.positive) is not None else None,
-    )
+    classes = estimate.answer.classes
+    subject = title(estimate, None if classes.positive is None else classes.labels[classes.positive])
     if isinstance(estimate, Difference):
         subject += f", {quote(estimate.model)} less {quote(estimate.baseline)}"
     interval = f"{100 * estimate.level:.6g}% interval"

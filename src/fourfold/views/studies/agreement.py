@@ -42,10 +42,14 @@ TERMS = Terms(
 )
 
 
-def _raters(result: Evaluation) -> tuple[str, str]:
-    """By their columns' names, if they have any."""
+def _columns(result: Evaluation) -> dict[str, str | None]:
     first, second = column_name(result, "actual"), column_name(result, "predicted", "score")
-    return first.strip() or "the first rater", second.strip() or "the second rater"
+    return {"first rater": first, "second rater": second}
+
+
+def _raters(result: Evaluation) -> list[str]:
+    """As a sentence names them."""
+    return [f"the {rater}" if name is None else quote(name) for rater, name in _columns(result).items()]
 
 
 def _terms(result: Evaluation) -> Terms:
@@ -54,16 +58,13 @@ def _terms(result: Evaluation) -> Terms:
     size = len(result.labels)
     has_positive = result.positive is not None and size == 2
     weighted = _ON_A_SCALE if size > 2 and result.traits.is_on_a_scale else ()
-    first, second = (
-        shorten(name.strip("'") if name[0] == "'" else name.removeprefix("the ").capitalize(), _LONGEST_NAME)
-        for name in _raters(result)
-    )
+    first, second = (name or rater.capitalize() for rater, name in _columns(result).items())
     return replace(
         TERMS,
         positive=result.positive if has_positive else None,
         case=case_noun(result, _CASE),
-        actual=visible(first),
-        predicted=visible(second),
+        actual=shorten(visible(first), _LONGEST_NAME),
+        predicted=shorten(visible(second), _LONGEST_NAME),
         titles=TERMS.titles if has_positive else {**TERMS.titles, "f1": "Specific agreement"},
         leading=["accuracy", *(_OF_TWO if has_positive else ()), "kappa", *weighted, "gwet_ac1"],
         of_classes=() if has_positive else ["f1"],

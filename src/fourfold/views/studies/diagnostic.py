@@ -10,7 +10,7 @@ from fourfold.results.levels import Level
 from fourfold.views.blocks import Block, Paragraph, Table
 from fourfold.views.numbers import level_text, percent, visible
 from fourfold.views.records import record
-from fourfold.views.studies.study import PATIENT, Study, case_noun, column_name, require_positive
+from fourfold.views.studies.study import PATIENT, Study, case_noun, named, require_positive
 from fourfold.views.terms import Terms
 from fourfold.wording import Noun, counted, quote
 
@@ -70,11 +70,11 @@ def _terms(result: Evaluation) -> Terms:
 def _introduction(result: Evaluation) -> str:
     if not result.traits.has_row_count:
         return f"The target condition is {quote(result.positive)}."
-    test, reference = column_name(result, "predicted", "score"), column_name(result, "actual")
+    test = named("The test", result, "predicted", "score")
+    reference = named("the reference standard", result, "actual")
     rest = ", against all other classes" if len(result.traits.classes.proper) > 2 else ""
     return (
-        f"The test{test} was compared with the reference standard{reference}, with {quote(result.positive)} "
-        f"as the target condition{rest}."
+        f"{test} was compared with {reference}, with {quote(result.positive)} as the target condition{rest}."
     )
 
 

@@ -12,7 +12,7 @@ from fourfold.views.blocks import Block, Table
 from fourfold.views.numbers import amount, bracketed, format_figures, percent
 from fourfold.views.records import record
 from fourfold.views.studies import diagnostic
-from fourfold.views.studies.study import PATIENT, Study, case_noun, column_name, require_positive
+from fourfold.views.studies.study import PATIENT, Study, case_noun, named, require_positive
 from fourfold.views.terms import Terms
 from fourfold.wording import Noun, quote
 
@@ -51,8 +51,8 @@ def _terms(result: Evaluation) -> Terms:
 
 
 def _introduction(result: Evaluation) -> str:
-    risks, outcome = column_name(result, "score"), column_name(result, "actual")
-    return f"The risks{risks} of {quote(result.positive)} were compared with the observed outcome{outcome}."
+    risks, outcome = named("The risks", result, "score"), named("the observed outcome", result, "actual")
+    return f"{risks} were compared with {outcome}, with {quote(result.positive)} as the event."
 
 
 def _findings(result: Evaluation, terms: Terms) -> dict[str, list[Block]]:

@@ -31,7 +31,7 @@ class Study(NamedTuple):
 def study_contents(study: Study, result: Evaluation, terms: Terms, estimates: list[Estimate]) -> Contents:
     lines = [
         study.introduction(result),
-        threshold_line(result) if terms.shows_matrix else "",
+        threshold_line(result) if terms.shows_matrix or not result.has_matrix else "",
         scheme_line(result),
     ]
     if result.prevalence and result.positive is not None:
@@ -62,13 +62,19 @@ def require_positive(result: Evaluation, report: str) -> None:
         )
 
 
-def column_name(result: Evaluation, *options: str) -> str:
-    """As in " 'biopsy'": the one column that was read for the first of these options that has any."""
+def column_name(result: Evaluation, *options: str) -> str | None:
+    """Of the one column that was read for the first of these options that has any."""
     for option in options:
         names = [name for role, name in result.analysis.columns.items() if role.option == option]
         if names:
-            return f" {quote(names[0])}" if len(names) == 1 else ""
-    return ""
+            return names[0] if len(names) == 1 else None
+    return None
+
+
+def named(words: str, result: Evaluation, *options: str) -> str:
+    """As in "the test 'line'", or without a column only the words."""
+    name = column_name(result, *options)
+    return words if name is None else f"{words} {quote(name)}"
 
 
 def _flow_blocks(result: Evaluation, terms: Terms) -> list[Block]:

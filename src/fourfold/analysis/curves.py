@@ -22,7 +22,12 @@ from fourfold.inference.sample import Sample, tables_at
 from fourfold.inference.score_interval import rescaling
 from fourfold.inference.scores import Scores
 from fourfold.inference.tables import FN, FP, TN, TP
-from fourfold.metrics.probabilities import MOST_BINS, calibration_bins, require_bins, starts_of_equal_groups
+from fourfold.metrics.calibration_bins import (
+    MOST_BINS,
+    calibration_bins,
+    require_bins,
+    starts_of_equal_groups,
+)
 from fourfold.metrics.requests import parse_request
 from fourfold.summaries.ranking import Ranking
 from fourfold.wording import quote, require_choice

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.record import Analysis
 from fourfold.inputs.roles import ACTUAL, CLUSTER, PREDICTED
 
@@ -43,31 +42,23 @@ def flow_of(analysis: Analysis) -> Flow:
     rows = read, read - used, first.abstentions, used - first.abstentions
     clusters: tuple[int | None, ...] = (None,) * 4
     if CLUSTER in answered.entries.codes:
-        kept, analysed = _clusters(answered.on_all_rows), _clusters(answered)
+        kept, analysed = (each.entries.distinct_codes(CLUSTER) for each in (answered.on_all_rows, answered))
         everyone = kept if read == used else _clusters_read(analysis)
         clusters = everyone, everyone - kept, kept - analysed, analysed
     entries, positive = answered.entries, first.classes.positive
-    positives = int(entries.filled(entries.rows) @ (entries.codes[ACTUAL] == positive) + 0.5)
+    positives = None if positive is None else int(entries.rows_in(entries.codes[ACTUAL] == positive) + 0.5)
     unusable = 0
     if answered.decision is not None:
         answers = (answered.same_data or answered).answers
-        is_other = answers.codes[PREDICTED] == len(first.classes.labels)
-        unusable = int(answers.filled(answers.rows) @ is_other + 0.5)
+        unusable = int(answers.rows_in(answers.codes[PREDICTED] == len(first.classes.labels)) + 0.5)
     at_read, excluded, indeterminate, in_table = map(Stage, rows, clusters, strict=True)
-    causes = exclusions_of(analysis)
-    return Flow(
-        at_read, excluded, indeterminate, in_table, causes, None if positive is None else positives, unusable
-    )
-
-
-def _clusters(predictions: Predictions) -> int:
-    return int(np.count_nonzero(np.bincount(predictions.entries.codes[CLUSTER])))
+    return Flow(at_read, excluded, indeterminate, in_table, exclusions_of(analysis), positives, unusable)
 
 
 def _clusters_read(analysis: Analysis) -> int:
     """The rules number every cluster that was read, also one whose rows were all left out."""
     if analysis.encoding is None or CLUSTER not in analysis.encoding.lookups:
-        return _clusters(analysis.first.on_all_rows)
+        return analysis.first.on_all_rows.entries.distinct_codes(CLUSTER)
     lookup = analysis.encoding.lookups[CLUSTER]
     if analysis.recipe is None:
         return len(set(lookup.positions.tolist()))

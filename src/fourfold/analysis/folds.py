@@ -30,7 +30,7 @@ def over_folds(each: list[Predictions], encoding: Encoding) -> list[Predictions]
 
     pooled = once(entries)
     cases = float(pooled.filled(pooled.rows).sum())
-    in_fold = entries.row_count / int(np.count_nonzero(np.bincount(entries.codes[FOLD])))
+    in_fold = entries.row_count / entries.distinct_codes(FOLD)
     if cases - in_fold < 0.5:
         raise InputError("Every fold holds every case, so `fold=` is no cross-validation. Leave it out.")
     if most > 1:

@@ -18,14 +18,15 @@ MOST_LEVELS = 12
 
 def levels_of(analysis: Analysis) -> dict[Any, Predictions]:
     """If there are 3 to 12: each level, from the most positive, as a test that flags just its rows."""
-    if analysis.first.classes.positive is None:
+    positive = analysis.first.classes.positive
+    if positive is None:
         return {}
-    return _of_scores(analysis.first) or _of_answers(analysis)
+    return _of_scores(analysis.first, positive) or _of_answers(analysis, positive)
 
 
-def _of_scores(predictions: Predictions) -> dict[Any, Predictions]:
+def _of_scores(predictions: Predictions, positive: int) -> dict[Any, Predictions]:
     """A grade, such as 1 to 5."""
-    scores, positive = predictions.scores, predictions.classes.positive
+    scores = predictions.scores
     if scores is None or positive not in scores.columns or scores.bins or scores.not_ranked:
         return {}
     grades = scores.ranking(positive).distinct[::-1]
@@ -39,13 +40,13 @@ def _of_scores(predictions: Predictions) -> dict[Any, Predictions]:
     }
 
 
-def _of_answers(analysis: Analysis) -> dict[Any, Predictions]:
+def _of_answers(analysis: Analysis, positive: int) -> dict[Any, Predictions]:
     """Words such as "low" and "high", as they were read. The matrix has only what they stand for."""
     predictions, source, encoding = analysis.first.on_all_rows, analysis.recipe, analysis.encoding
     if source is None or encoding is None or source.collapses or predictions.folds is not None:
         return {}
-    summary, positive = source.summary, predictions.classes.positive
-    if PREDICTED not in summary.codes or summary.bins is not None or positive is None:
+    summary = source.summary
+    if PREDICTED not in summary.codes or summary.bins is not None:
         return {}
     entries, kept = encoding.apply_with_mask(summary)
     raw = summary.codes[PREDICTED] if kept is None else summary.codes[PREDICTED][kept]

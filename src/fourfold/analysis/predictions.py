@@ -237,8 +237,7 @@ class Predictions:
         """The rows whose answer is missing or is no class."""
         if self.decision is None:
             return 0
-        answers = self.answers
-        return float(answers.filled(answers.rows) @ self._is_invalid[answers.codes[PREDICTED]])
+        return self.answers.rows_in(self._is_invalid[self.answers.codes[PREDICTED]])
 
     # Abstentions
 

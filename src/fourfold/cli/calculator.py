@@ -8,11 +8,11 @@ from typer import Argument, Option
 
 import fourfold
 from fourfold.cli import console
-from fourfold.cli.command import command_for
+from fourfold.cli.command import command_for, result_of_call
 from fourfold.cli.display import Display
 from fourfold.entrances.tables import four_counts, of_table
 from fourfold.errors import InputError
-from fourfold.options import OF_INTERVALS, Options
+from fourfold.options import Options
 from fourfold.options.text import number
 from fourfold.results.evaluation import Evaluation
 
@@ -78,11 +78,8 @@ def rates(
     fourfold rates --sensitivity 95.2% --specificity 83.3% --positives 105 --negatives 60
     ```
     """
-    intervals = {name: options.pop(name, None) for name in OF_INTERVALS}
-    result = fourfold.from_rates(
-        sensitivity=sensitivity, specificity=specificity, positives=positives, negatives=negatives, **options
-    )
-    display.show(result.with_intervals(**intervals))
+    given = dict(sensitivity=sensitivity, specificity=specificity, positives=positives, negatives=negatives)
+    display.show(result_of_call(fourfold.from_rates, **given, **options))
 
 
 @command_for(fourfold.from_matrix, also=("sheet", "encoding"), without=_NEED_ROWS)

@@ -10,6 +10,7 @@ import typer
 
 from fourfold.cli.display import Display
 from fourfold.options import DECLARED, OF_INTERVALS, Option
+from fourfold.results.result import Result
 
 type Command = Callable[..., None]
 
@@ -55,6 +56,12 @@ def command_for(
         return command
 
     return decorate
+
+
+def result_of_call(entrance: Callable[..., Result], *data: Any, **options: Any) -> Result:
+    """Every command takes the options for intervals, which in Python are set on the result."""
+    intervals = {name: options.pop(name, None) for name in OF_INTERVALS}
+    return entrance(*data, **options).with_intervals(**intervals)
 
 
 def _parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:

@@ -8,10 +8,9 @@ from typer import Argument
 
 import fourfold
 from fourfold.cli import console
-from fourfold.cli.command import command_for
+from fourfold.cli.command import command_for, result_of_call
 from fourfold.cli.display import Display
 from fourfold.inputs.source import is_saved
-from fourfold.options import OF_INTERVALS
 from fourfold.results.building import result_of
 from fourfold.results.result import Result
 
@@ -79,8 +78,7 @@ def result_of_files(entrance: Callable[..., Result], files: list[str], options: 
     """Saved results are added up, and keep their own options in place of those that were not given."""
     with console.reading(files):
         if not (files and all(map(is_saved, files))):
-            intervals = {name: options.pop(name, None) for name in OF_INTERVALS}
-            return entrance(files or None, **options).with_intervals(**intervals)
+            return result_of_call(entrance, files or None, **options)
         from fourfold.inputs.files import expand
         from fourfold.storage.archive import read_archive
         from fourfold.storage.loading import load_recipe, read_comparison

@@ -1,6 +1,8 @@
 """The commands that give one answer about a study, and no report: `plan` and `true-prevalence`."""
 
+import inspect
 import sys
+from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
@@ -11,6 +13,7 @@ from fourfold.cli.command import command_for
 from fourfold.cli.display import print_blocks
 from fourfold.cli.files import result_of_files
 from fourfold.errors import InputError
+from fourfold.options import OF_INTERVALS
 from fourfold.options.text import number, numbers
 from fourfold.results.comparison import Comparison
 from fourfold.results.evaluation import Evaluation
@@ -20,7 +23,6 @@ from fourfold.views.records import json_pieces
 from fourfold.views.true_prevalence import true_prevalence_blocks, true_prevalence_document
 
 Form = Annotated[Literal["text", "json"], Option("--format", help="For standard output.")]
-_OF_COUNTS = ("labels", "positive", "prevalence", "cost", "level", "seed")
 
 
 def _value(text: str) -> Any:
@@ -65,7 +67,7 @@ def plan(
     if pilot is None:
         if expect is None:
             raise InputError("Give the value that you `expect=`, or else a pilot's file or four counts.")
-        _refuse_others(options, ("prevalence", "level"), "are for a pilot's file")
+        _refuse_others(options, inspect.signature(fourfold.plan).parameters, "are for a pilot's file")
     found = fourfold.plan(name, **aims, **options) if pilot is None else pilot.plan(name, **aims)
     _show(form, plan_blocks(found), found.to_dict())
 
@@ -110,14 +112,16 @@ def _result(
     if typed and (files or len(typed) < len(counts)):
         raise InputError("Give either a file, or all four of `tp=`, `fp=`, `fn=` and `tn=`.")
     if typed:
-        _refuse_others(options, (*_OF_COUNTS, "interval", "resamples"), "are for a file")
+        _refuse_others(
+            options, (*inspect.signature(fourfold.from_counts).parameters, *OF_INTERVALS), "are for a file"
+        )
         return of_typed_counts(typed, options)
     result = result_of_files(fourfold.evaluate, files, options) if files else None
     assert isinstance(result, Evaluation | Comparison | None)
     return result
 
 
-def _refuse_others(options: dict[str, Any], taken: tuple[str, ...], cause: str) -> None:
+def _refuse_others(options: dict[str, Any], taken: Collection[str], cause: str) -> None:
     if others := [f"`{name}=`" for name in options if name not in taken]:
         raise InputError(f"These options {cause}: {', '.join(others)}.")
 

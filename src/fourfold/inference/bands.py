@@ -11,7 +11,7 @@ from fourfold.inference.question import RIGHT, Bounds, Method, Share
 from fourfold.inference.scores import Scores
 from fourfold.inference.tables import BY_ACTUAL, FN, TP, Members, Tables
 from fourfold.inputs.roles import ACTUAL, GROUP, SAMPLING, Role
-from fourfold.metrics.probabilities import calibration_bins
+from fourfold.metrics.calibration_bins import calibration_bins
 from fourfold.summaries.keys import combine_keys, renumbered
 from fourfold.summaries.summary import Summary
 

@@ -23,8 +23,10 @@ def levels_in(analysis: Analysis, method: Method) -> list[Level]:
     levels = []
     for name, test in levels_of(analysis).items():
         cells = test.entries
-        rows = cells.filled(cells.rows) * cells.codes[PREDICTED]
-        positives, negatives = (round(float(rows @ (cells.codes[ACTUAL] == side))) for side in (1, 0))
+        is_flagged, is_positive = cells.codes[PREDICTED] == 1, cells.codes[ACTUAL] == 1
+        positives, negatives = (
+            round(cells.rows_in(is_flagged & side)) for side in (is_positive, ~is_positive)
+        )
         ratio, probability = (
             Estimate(test.answer(test.questions.in_text(metric)[0], method))
             for metric in ("lr_positive", "precision")

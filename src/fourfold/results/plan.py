@@ -64,11 +64,10 @@ def plan_of(pilot: Result, estimate: Estimate, expect: float | None, **aims: flo
     def scaled(amount: float) -> int:
         return max(math.ceil(times * amount * (1 - 1e-12)), 1)
 
-    each_rows = entries.filled(entries.rows)
-    rows = float(each_rows.sum()) if pilot.task.is_plain else pilot.rows.used
+    rows = float(entries.filled(entries.rows).sum()) if pilot.task.is_plain else pilot.rows.used
     total, positives = scaled(rows), None
     if predictions.classes.positive is not None and pilot.task.is_plain:
-        positives = scaled(float(each_rows @ (entries.codes[ACTUAL] == predictions.classes.positive)))
+        positives = scaled(entries.rows_in(entries.codes[ACTUAL] == predictions.classes.positive))
     negatives = None if positives is None else total - positives
     clusters = scaled(design.clusters) if design.is_clustered else None
     unit = pilot.task.unit_of(predictions)

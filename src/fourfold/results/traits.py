@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from fourfold.analysis.decisions import TopClass
 from fourfold.analysis.predictions import Predictions
 from fourfold.analysis.refitted import RefittedPredictions, Scheme
 from fourfold.arrays import Array, Floats
-from fourfold.inputs.roles import CLUSTER, FOLD, STRATA, Role
+from fourfold.inputs.roles import CLUSTER, FOLD, STRATA
 from fourfold.labels.classes import Classes
 from fourfold.metrics.outcomes import Outcomes
 from fourfold.tasks.multilabel.predictions import LabelSetPredictions
@@ -51,9 +49,9 @@ class Traits:
             cell_rows=None if table is None else table.filled(table.rows),
             no_matrix=predictions.no_answers,
             has_row_count=not predictions.no_intervals,
-            clusters=_count(predictions, CLUSTER),
-            strata=_count(predictions, STRATA),
-            folds=0 if folds is None else _count(folds.predictions, FOLD),
+            clusters=predictions.entries.distinct_codes(CLUSTER),
+            strata=predictions.entries.distinct_codes(STRATA),
+            folds=0 if folds is None else folds.predictions.entries.distinct_codes(FOLD),
             has_repeats=folds is not None and folds.has_repeats,
             has_costs=predictions.costs is not None,
             is_on_a_scale=table is not None and predictions.classes.ordered and not predictions.uses_other,
@@ -68,8 +66,3 @@ class Traits:
             scheme=predictions.scheme if isinstance(predictions, RefittedPredictions) else None,
             has_label_sets=isinstance(predictions, LabelSetPredictions),
         )
-
-
-def _count(predictions: Predictions, role: Role) -> int:
-    codes = predictions.entries.codes.get(role)
-    return 0 if codes is None else int(np.count_nonzero(np.bincount(codes)))

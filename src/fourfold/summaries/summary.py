@@ -119,6 +119,14 @@ class Summary:
     def filled(self, amounts: Array | None) -> Array:
         return np.ones(len(self)) if amounts is None else amounts
 
+    def rows_in(self, chosen: Mask) -> float:
+        """How many rows these entries stand for, whatever they weigh."""
+        return float(np.count_nonzero(chosen) if self.rows is None else self.rows @ chosen)
+
+    def distinct_codes(self, role: Role) -> int:
+        """How many of this role's codes occur; 0 if it has no such role."""
+        return int(np.count_nonzero(np.bincount(self.codes[role]))) if role in self.codes else 0
+
     def column(self, role: Role) -> Coded:
         values, order = self.vocabularies[role]
         return Coded(values, self.codes[role], order)

@@ -29,17 +29,21 @@ class Layout(NamedTuple):
         order.sort(key=lambda position: matrix.rows[position] != terms.positive)
         return cls(matrix.shape[0] == matrix.shape[1], order)
 
+    def turned[Item](self, first: Item, second: Item) -> tuple[Item, Item]:
+        """From what belongs to the actual and the predicted class, the rows' and the columns'; or back."""
+        return (second, first) if self.has_answers_in_rows else (first, second)
+
 
 def matrix_table(matrix: Matrix, width: int, terms: Terms, most: int = MOST_CLASSES) -> Table | None:
     """With totals. Long names are given once, in the rows, and numbered. None if even that is too wide."""
     size = matrix.shape[0]
     if size > most:
         return None
-    is_turned, order = Layout.of(matrix, terms)
-    columns = [*order, *range(size, matrix.shape[1])]
-    dense = np.asarray(matrix)[np.ix_(order, columns)]
-    dense, step = (dense.T, -1) if is_turned else (dense, 1)
-    (down, corner), (across, over) = [("actual", terms.actual), ("predicted", terms.predicted)][::step]
+    layout = Layout.of(matrix, terms)
+    columns = [*layout.order, *range(size, matrix.shape[1])]
+    dense = np.asarray(matrix)[np.ix_(layout.order, columns)].transpose(layout.turned(0, 1))
+    down, across = layout.turned("actual", "predicted")
+    corner, over = layout.turned(terms.actual, terms.predicted)
 
     show = percent if matrix.normalized else amount
     names = [visible(matrix.columns[position]) for position in columns]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any, Protocol
 
@@ -78,14 +79,16 @@ class EvaluationReport:
         return records.FIELDS, records.all_rows(self.result, self.view.extra)
 
     def methods(self) -> str:
-        return methods_paragraph(self.result, self._estimates(), self.view.terms)
+        return methods_paragraph(self.result, self._estimates, self.view.terms)
 
     def page(self) -> str:
         from fourfold.views.html.evaluation import evaluation_page
 
         return evaluation_page(self.result, self.view, self._contents(), self.methods())
 
+    @cached_property
     def _estimates(self) -> list[Estimate]:
+        """Kept, since each holds its interval, which the tables and the methods both read."""
         return distinct([*self.view.terms.estimates(self.result), *self.view.extra])
 
     def _contents(self) -> Contents:
@@ -93,7 +96,7 @@ class EvaluationReport:
         outcome = "plain" if verdict is None or verdict.matches else verdict.outcome
         conclusion = "" if verdict is None else str(verdict)
         notes, findings = self.result.notes, self._findings()
-        return Contents(self._heading(), self._estimates(), conclusion, outcome, notes, findings=findings)
+        return Contents(self._heading(), self._estimates, conclusion, outcome, notes, findings=findings)
 
     def _heading(self) -> str:
         return heading(self.result)
@@ -145,18 +148,18 @@ class StudyReport(EvaluationReport):
         own = {
             "report": self.view.report,
             "flow": flow_record(self.result),
-            **self.study.records(self.result),
+            **self.study.records(self.result, self.view.terms),
         }
-        return records.document(self.result, self._estimates()) | own | {"methods": self.methods()}
+        return records.document(self.result, self._estimates) | own | {"methods": self.methods()}
 
     def rows(self) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
-        return records.FIELDS, records.all_rows(self.result, self._estimates())
+        return records.FIELDS, records.all_rows(self.result, self._estimates)
 
     def methods(self) -> str:
-        return f"{self.study.introduction(self.result)} {super().methods()}"
+        return f"{self.study.introduction(self.result, self.view.terms)} {super().methods()}"
 
     def _contents(self) -> Contents:
-        return study_contents(self.study, self.result, self.view.terms, self._estimates())
+        return study_contents(self.study, self.result, self.view.terms, self._estimates)
 
 
 @dataclass

@@ -91,8 +91,6 @@ class Terms:
             return _abbreviated(own)
         name, _, detail = text.removesuffix("]").partition("[")
         metric, average = find_with_average(name)
-        if not detail and average is None and metric.name in self.titles:
-            return self.column_title(metric.name)
         usual = ", ".join(
             filter(None, [metric.title.partition(" (")[0], average, visible(detail.removeprefix("label="))])
         )

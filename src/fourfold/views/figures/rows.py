@@ -48,7 +48,8 @@ def metrics(canvas: Canvas, models: Models, metrics: Sequence[str] = ()) -> None
         for result in models.values()
     ]
     first = next(iter(models.values()))
-    titled = [{Terms.of(first).title(e): e for e in each} for each in found]
+    terms = Terms.of(first)
+    titled = [{terms.title(e): e for e in each} for each in found]
     rows = [row for row in titled[0] if all(row in each for each in titled)]
     shown = [[each[row] for row in rows] for each in titled]
     heights = _open(canvas, names(rows, 48), len(models))

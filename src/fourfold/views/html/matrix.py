@@ -38,7 +38,7 @@ class MatrixView:
     def __post_init__(self) -> None:
         self.source = self.terms.tabulated(self.result)
         self.matrix = self.source.matrix
-        self.is_turned, self._order = Layout.of(self.matrix, self.terms)
+        self.layout = Layout.of(self.matrix, self.terms)
         self.size = self.matrix.shape[0]
         self.zooms = self.size > MOST_WHOLE
         self.names = [visible(label) for label in self.matrix.columns]
@@ -61,7 +61,7 @@ class MatrixView:
     def shown(self) -> list[int]:
         """The classes that the page opens with: all, or those of the largest errors."""
         if not self.zooms:
-            return self._order
+            return self.layout.order
         ranked = dict.fromkeys([*(each for pair in self.confused for each in pair), *range(WINDOW)])
         return [each for each in ranked if each < self.size][:WINDOW]
 
@@ -83,29 +83,28 @@ class MatrixView:
         return len(self._count) - len(self.kept)
 
     @property
-    def axes(self) -> list[str]:
+    def axes(self) -> tuple[str, str]:
         """The titles of the rows and of the columns."""
-        return [self.terms.actual, self.terms.predicted][:: -1 if self.is_turned else 1]
+        return self.layout.turned(self.terms.actual, self.terms.predicted)
 
     @property
     def wholes(self) -> dict[str, str]:
         """What a cell can be a share of."""
         if not self.terms.is_for_publication:
             return {"actual": "actual class", "predicted": "prediction"}
-        return dict(
-            zip(("actual", "predicted"), ["row", "column"][:: -1 if self.is_turned else 1], strict=True)
-        )
+        actual, predicted = self.layout.turned("row", "column")
+        return {"actual": actual, "predicted": predicted}
 
     def cell(self, row: int, column: int) -> tuple[str, int]:
         """Its text and its shade."""
-        actual, predicted = (column, row) if self.is_turned else (row, column)
+        actual, predicted = self.layout.turned(row, column)
         at, data = self.places.get((actual, predicted)), self.data
         if at is None:
             return data["empty"][self.mode][actual if self.omitted else 0], 0
         return data["texts"][data["values"][self.mode][at]], data["shade"][at]
 
     def outcome(self, row: int, column: int) -> str:
-        actual, predicted = (column, row) if self.is_turned else (row, column)
+        actual, predicted = self.layout.turned(row, column)
         positive = self.result.traits.classes.positive
         if self.size != 2 or positive is None or predicted >= 2 or not self.terms.has_truth:
             return ""
@@ -152,6 +151,7 @@ class MatrixView:
             mode: [texts.setdefault(text, len(texts)) for text in _texts(mode, each[kept])]
             for mode, each in amounts.items()
         }
+        row_totals, column_totals = self.layout.turned(matrix.actual_totals, matrix.predicted_totals)
         rates = () if self.terms.is_for_publication else ("recall", "precision")
         return {
             "size": self.size,
@@ -164,16 +164,14 @@ class MatrixView:
             # The root makes an error of a few percent visible.
             "shade": np.ceil(SHADES * np.sqrt(amounts["actual"][kept])).astype(int).tolist(),
             "empty": self._empty(),
-            "isTurned": self.is_turned,
+            "isTurned": self.layout.has_answers_in_rows,
             "axes": [
                 self.terms.actual,
                 self.terms.predicted if self.terms.is_for_publication else "predicted",
             ],
             "wholes": self.wholes,
-            "rowTotal": _texts("count", matrix.predicted_totals if self.is_turned else matrix.actual_totals),
-            "columnTotal": _texts(
-                "count", matrix.actual_totals if self.is_turned else matrix.predicted_totals
-            ),
+            "rowTotal": _texts("count", row_totals),
+            "columnTotal": _texts("count", column_totals),
             "total": _amount(matrix.total),
             **{name: rate_texts(self.result, name, "\u2013") for name in rates},
         }

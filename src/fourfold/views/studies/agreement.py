@@ -8,7 +8,7 @@ from fourfold.inference.significance import Significance
 from fourfold.results.evaluation import Evaluation
 from fourfold.views.blocks import Block, Paragraph, Table, shorten
 from fourfold.views.numbers import level_text, p_phrase, p_value_text, percent, visible
-from fourfold.views.studies.study import Study, case_noun, column_name
+from fourfold.views.studies.study import Leading, Study, case_noun, column_name
 from fourfold.views.terms import Terms
 from fourfold.wording import Noun, counted, quote
 
@@ -73,10 +73,10 @@ def _terms(result: Evaluation) -> Terms:
     )
 
 
-def _introduction(result: Evaluation) -> str:
+def _introduction(result: Evaluation, terms: Terms) -> str:
     first, second = _raters(result)
     categories = counted(len(result.labels), "category", "categories")
-    positive = f", with {quote(result.positive)} as positive" if _terms(result).positive is not None else ""
+    positive = f", with {quote(result.positive)} as positive" if terms.positive is not None else ""
     return f"Agreement between {first} and {second} was measured in {categories}{positive}."
 
 
@@ -96,9 +96,9 @@ def _findings(result: Evaluation, terms: Terms) -> dict[str, list[Block]]:
     return {"Symmetry": blocks}
 
 
-def _conclusion(result: Evaluation, terms: Terms) -> str:
-    sentences = [f"The two agree on {percent(result['accuracy'].value)} of the {terms.case.many}."]
-    kappa = result[_ON_A_SCALE[1] if _ON_A_SCALE[1] in terms.leading else "kappa"]
+def _conclusion(result: Evaluation, terms: Terms, leading: Leading) -> str:
+    sentences = [f"The two agree on {percent(leading['accuracy'].value)} of the {terms.case.many}."]
+    kappa = leading.get(_ON_A_SCALE[1], leading["kappa"])
     if not math.isnan(kappa.value):
         value, interval = terms.figures(kappa)
         detail = f" ({level_text(result.level)} {interval})" if interval else ""
@@ -120,4 +120,4 @@ def _on_asymmetry(result: Evaluation, terms: Terms, test: Significance) -> str:
     return f"The rating {rating} comes more often from {more} than from {less} ({p_phrase(test.p_value)})."
 
 
-AGREEMENT = Study(_terms, _introduction, _findings, _conclusion, lambda result: {})
+AGREEMENT = Study(_terms, _introduction, _findings, _conclusion, lambda result, terms: {})

@@ -5,12 +5,13 @@ from typing import Any
 
 from fourfold.analysis.flow import flow_of
 from fourfold.analysis.frequencies import Frequencies
+from fourfold.analysis.notes import ranks_backwards
 from fourfold.results.evaluation import Evaluation
 from fourfold.results.levels import Level
 from fourfold.views.blocks import Block, Paragraph, Table
 from fourfold.views.numbers import level_text, percent, visible
 from fourfold.views.records import record
-from fourfold.views.studies.study import PATIENT, Study, case_noun, named, require_positive
+from fourfold.views.studies.study import PATIENT, Leading, Study, case_noun, named, require_positive
 from fourfold.views.terms import Terms
 from fourfold.wording import Noun, counted, quote
 
@@ -67,7 +68,7 @@ def _terms(result: Evaluation) -> Terms:
     )
 
 
-def _introduction(result: Evaluation) -> str:
+def _introduction(result: Evaluation, terms: Terms) -> str:
     if not result.traits.has_row_count:
         return f"The target condition is {quote(result.positive)}."
     test = named("The test", result, "predicted", "score")
@@ -113,9 +114,8 @@ def _frequencies(result: Evaluation) -> Frequencies | None:
     return Frequencies.of(c, positive)
 
 
-def _conclusion(result: Evaluation, terms: Terms) -> str:
-    verdict = result.verdict
-    if verdict is not None and verdict.runs_backwards:
+def _conclusion(result: Evaluation, terms: Terms, leading: Leading) -> str:
+    if ranks_backwards(result.analysis.first, result.method):
         return "The scores run backwards. Check `positive=`, or set `direction=`."
     f = _frequencies(result) if terms.shows_matrix else None
     if f is None:
@@ -134,11 +134,11 @@ def _conclusion(result: Evaluation, terms: Terms) -> str:
     )
     if not f.tp + f.fp:
         return text
-    return f"{text} So {percent(result['precision'].value)} of those who test positive have the condition."
+    return f"{text} So {percent(leading['precision'].value)} of those who test positive have the condition."
 
 
-def _records(result: Evaluation) -> dict[str, Any]:
-    frequencies = _frequencies(result) if _terms(result).shows_matrix else None
+def _records(result: Evaluation, terms: Terms) -> dict[str, Any]:
+    frequencies = _frequencies(result) if terms.shows_matrix else None
     levels = [
         {
             name: {"value": part.value, "low": part.low, "high": part.high} if hasattr(part, "low") else part

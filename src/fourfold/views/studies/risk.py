@@ -12,7 +12,7 @@ from fourfold.views.blocks import Block, Table
 from fourfold.views.numbers import amount, bracketed, format_figures, percent
 from fourfold.views.records import record
 from fourfold.views.studies import diagnostic
-from fourfold.views.studies.study import PATIENT, Study, case_noun, named, require_positive
+from fourfold.views.studies.study import PATIENT, Leading, Study, case_noun, named, require_positive
 from fourfold.views.terms import Terms
 from fourfold.wording import Noun, quote
 
@@ -50,7 +50,7 @@ def _terms(result: Evaluation) -> Terms:
     )
 
 
-def _introduction(result: Evaluation) -> str:
+def _introduction(result: Evaluation, terms: Terms) -> str:
     risks, outcome = named("The risks", result, "score"), named("the observed outcome", result, "actual")
     return f"{risks} were compared with {outcome}, with {quote(result.positive)} as the event."
 
@@ -67,9 +67,8 @@ def _findings(result: Evaluation, terms: Terms) -> dict[str, list[Block]]:
     ]
     size = "Weight" if result.weighted or result.prevalence else terms.case.many.capitalize()
     curve = result.curve("decision")[list(_PERCENTILES)]
-    decimals = 2 - math.floor(
-        math.log10(result.shares[result.positive] or 0.1)
-    )  # no benefit exceeds that share
+    most_benefit = result.shares[result.positive] or 0.1
+    decimals = 2 - math.floor(math.log10(most_benefit))
     benefit = [
         [_risk(at), f"{model:.{decimals}f}", f"{everyone:.{decimals}f}"]
         for at, model, everyone, _ in curve.iter_rows()
@@ -86,8 +85,8 @@ def _risk(share: float) -> str:
     return f"{round(100 * share, 4):.{4 if share > 0.99 else 3}g}%"
 
 
-def _conclusion(result: Evaluation, terms: Terms) -> str:
-    ratio, slope = result["oe_ratio"], result["calibration_slope"]
+def _conclusion(result: Evaluation, terms: Terms, leading: Leading) -> str:
+    ratio, slope = leading["oe_ratio"], leading["calibration_slope"]
     sentences = []
     if not math.isnan(ratio.low):
         sentences.append(f"On the whole, the risks are {_judgement(ratio, 'too high', 'too low')}.")
@@ -103,7 +102,7 @@ def _judgement(estimate: Estimate, if_under: str, if_over: str) -> str:
     return if_under if estimate.value < 1 else if_over
 
 
-def _records(result: Evaluation) -> dict[str, Any]:
+def _records(result: Evaluation, terms: Terms) -> dict[str, Any]:
     return {
         kind: map(record, result.curve(kind).iter_rows(named=True)) for kind in ("calibration", "decision")
     }

@@ -1,6 +1,6 @@
 """What a study's report declares, and the parts that all of them have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from fourfold.analysis.flow import Stage, flow_of
@@ -18,19 +18,20 @@ from fourfold.views.validation import scheme_line
 from fourfold.wording import Noun, listing, quote
 
 PATIENT = Noun("patient", "patients")
+type Leading = Mapping[str, Estimate]  # the estimates of `Terms.leading`, by those names
 
 
 class Study(NamedTuple):
     terms: Callable[[Evaluation], Terms]  # it refuses a result that the report cannot describe
-    introduction: Callable[[Evaluation], str]  # opens the report, and its methods paragraph
+    introduction: Callable[[Evaluation, Terms], str]  # opens the report, and its methods paragraph
     findings: Callable[[Evaluation, Terms], dict[str, list[Block]]]  # by title
-    conclusion: Callable[[Evaluation, Terms], str]
-    records: Callable[[Evaluation], dict[str, Any]]  # what the findings add to JSON
+    conclusion: Callable[[Evaluation, Terms, Leading], str]
+    records: Callable[[Evaluation, Terms], dict[str, Any]]  # what the findings add to JSON
 
 
 def study_contents(study: Study, result: Evaluation, terms: Terms, estimates: list[Estimate]) -> Contents:
     lines = [
-        study.introduction(result),
+        study.introduction(result, terms),
         threshold_line(result) if terms.shows_matrix or not result.has_matrix else "",
         scheme_line(result),
     ]
@@ -41,7 +42,7 @@ def study_contents(study: Study, result: Evaluation, terms: Terms, estimates: li
     return Contents(
         "\n".join(filter(None, lines)),
         estimates,
-        study.conclusion(result, terms),
+        study.conclusion(result, terms, dict(zip(terms.leading, estimates, strict=False))),
         "plain",
         notes,
         {"Flow": _flow_blocks(result, terms)},

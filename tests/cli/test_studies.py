@@ -87,3 +87,12 @@ def test_refusals(line, words):
     done = run(line)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
+
+
+@pytest.mark.parametrize("asked", ["recall[interval=exact]", "recall --interval exact"])
+def test_a_group_gets_the_interval_that_was_asked_for_once(asked):
+    found = as_json(f"evaluate --positive malignant --by nuclei --metric {asked}", CANCER)
+    wanted = {"name": "recall", "label": "malignant", "group": "large"}.items()
+    methods = [each["method"] for each in found["metrics"] if wanted <= each.items()]
+    assert methods.count("exact") == 1
+    assert len(set(methods)) == len(methods)

@@ -111,7 +111,7 @@ class GroupDifferences(GroupStatistics):
 
     def _contrast(self, text: str, first: int, second: int, pairs: int = 1) -> Contrast:
         """With limits that hold for so many pairs at once. So far out, shares need exact ones."""
-        shares, method = self._shares_of(text), replace(self._method, level=1 - (1 - self.level) / pairs)
+        shares, method = self._shares_of(text), replace(self.method, level=1 - (1 - self.level) / pairs)
         if shares is None or pairs == 1:
             question, interval = self._predictions.questions.in_text(text)
             parts = [self._predictions.of_group(int(self._positions[index])) for index in (first, second)]
@@ -132,18 +132,18 @@ class GroupDifferences(GroupStatistics):
         shares, values = self._shares_of(rate), self.point_values(rate)
         assert shares is not None
         part, whole = (cells @ shares[0].totals for cells in shares[1])
-        far_out = replace(self._method, level=1 - (1 - self.level) / (2 * len(values)))
+        far_out = replace(self.method, level=1 - (1 - self.level) / (2 * len(values)))
         rows = shares[0].effective_rows(shares[1], far_out)
         # A group with one cluster gets no test, and among the rest it counts as one row.
         spread = whole**2 / np.where(rows > 0, np.maximum(rows, 1), 1)
         rest = np.clip((part.sum() - part) / (whole.sum() - whole), 0, 1)
         of_rest = (whole.sum() - whole) ** 2 / (spread.sum(axis=1, keepdims=True) - spread)
         both = np.array([values, rest]), np.stack([rows, of_rest], axis=1)
-        below, above = _exact_reach(*both)(np.full(len(values), self._method.tail))
+        below, above = _exact_reach(*both)(np.full(len(values), self.method.tail))
         p_values = np.where(np.isnan(below), np.nan, 1)
         clear = np.flatnonzero((values - below > rest) | (values + above < rest))
         reach = _exact_reach(both[0][:, clear], both[1][..., clear])
-        p_values[clear] = p_values_by(reach, (values - rest)[clear], self._method.tail)
+        p_values[clear] = p_values_by(reach, (values - rest)[clear], self.method.tail)
         return np.array([rest, p_values])
 
 

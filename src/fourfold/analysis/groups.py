@@ -38,7 +38,7 @@ class GroupStatistics:
 
     def __init__(self, predictions: Predictions, method: Method, headline: Sequence[str] = ()) -> None:
         """`headline` has the task's own leading metrics, if it declares any."""
-        self._predictions, self._method, self._headline = predictions, method, headline
+        self._predictions, self.method, self._headline = predictions, method, headline
         self._shares: dict[str, tuple[Tables, Share] | None] = {}
         self.level, self.noun = method.level, predictions.classes.noun
         self.names: list[Any] = []
@@ -84,12 +84,12 @@ class GroupStatistics:
         """The same with intervals, for all groups or `only` for those at these indexes."""
         chosen = np.arange(len(self.names)) if only is None else np.array(only, int)
         question, interval = self._predictions.questions.in_text(text)
-        is_default = (interval or self._method.interval) is None
+        is_default = (interval or self.method.interval) is None
         is_of_rows = not self._predictions.is_reweighted(question)
         if is_default and is_of_rows and (shares := self._shares_of(text)) is not None:
             values = self.point_values(text)[chosen]
             with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-                bounds = shares[0].take(chosen).share_bounds(shares[1], self._method)
+                bounds = shares[0].take(chosen).share_bounds(shares[1], self.method)
             low, high = np.minimum(bounds.low, values).clip(0), np.maximum(bounds.high, values).clip(0, 1)
             methods = [None if is_absent else bounds.method for is_absent in np.isnan(low).tolist()]
             return GroupValues(question, values, low, high, methods)
@@ -114,7 +114,7 @@ class GroupStatistics:
         question, interval = self._predictions.questions.in_text(text)
         for index in indexes:
             yield self._predictions.of_group(int(self._positions[index])).answer(
-                question, self._method, interval
+                question, self.method, interval
             )
 
     def _shares_of(self, text: str) -> tuple[Tables, Share] | None:

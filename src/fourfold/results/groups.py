@@ -65,7 +65,7 @@ class Groups[Part](GroupDifferences, Mapping[Any, Part]):
         question, interval = first.questions.in_text(
             name, label=label, average=average, interval=interval, **options
         )
-        method = self._method.adapted(interval, resamples, partial(estimator.fits, question))
+        method = self.method.adapted(interval, resamples, partial(estimator.fits, question))
         return Difference(Answer(question, method, estimator, first.classes), group, baseline)
 
     def to_frame(self, metrics: Sequence[str] | None = None) -> pl.DataFrame:

@@ -8,17 +8,16 @@ from fourfold.analysis.gaps import Gap
 from fourfold.analysis.predictions import MOST_GROUPS_KEPT
 from fourfold.labels.grouping import single_name
 from fourfold.metrics.requests import parse_request
-from fourfold.results.estimate import one_for_each_group
 from fourfold.results.groups import Groups
 from fourfold.views.blocks import GAP, Block, Bullets, Paragraph, Table
 from fourfold.views.numbers import (
     amount,
     bracketed,
     format_figures,
+    group_requests,
     level_text,
     p_phrase,
     percent,
-    request_text,
     visible,
 )
 from fourfold.views.terms import Terms
@@ -29,18 +28,14 @@ MOST_GROUPS = 15
 _MOST_STANDOUTS = 5
 
 
-def group_metrics(view: View) -> list[str]:
+def group_metrics(groups: Groups[Any], view: View) -> list[str]:
     """Those that were asked for, or else those that the report declares. Empty for the usual ones."""
-    asked = [
-        request_text(each, view.terms.positive, each.answer.method.interval)
-        for each in one_for_each_group(view.extra)
-    ]
-    return list(dict.fromkeys(asked or view.terms.of_groups))
+    return group_requests(view.extra, view.terms.positive, groups.method) or list(view.terms.of_groups)
 
 
 def group_blocks(groups: Groups[Any], view: View, most: int = MOST_GROUPS) -> list[Block]:
     """Of too many groups, those that stand out and then the largest."""
-    names, rows, terms, texts = list(groups), groups.rows, view.terms, group_metrics(view)
+    names, rows, terms, texts = list(groups), groups.rows, view.terms, group_metrics(groups, view)
     lacking = []
     if not texts:
         texts = groups.usual_metrics[:3]

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import TYPE_CHECKING, Any
 
+from fourfold.results.estimate import Estimate, one_for_each_group
 from fourfold.wording import quote
 
 if TYPE_CHECKING:
+    from fourfold.inference.question import Method
     from fourfold.metrics.catalogue import Metric
-    from fourfold.results.estimate import Estimate
 
 _MOST_DECIMALS = 6
 _LONGEST_SHORT_TITLE = 20
@@ -112,10 +113,18 @@ def options_text(options: Mapping[str, Any]) -> str | None:
 def request_text(estimate: Estimate, positive: Any, interval: str | None = None) -> str:
     """As in "recall" or "f1[macro]"."""
     parts = [f"label={estimate.label}"] if estimate.label not in (None, positive) else []
-    parts += filter(
-        None, [estimate.average, options_text(estimate.options), interval and f"interval={interval}"]
-    )
+    parts += filter(None, [estimate.average, options_text(estimate.options)])
+    parts += [f"interval={interval}"] if interval else []
     return f"{estimate.name}[{','.join(parts)}]" if parts else estimate.name
+
+
+def group_requests(asked: Iterable[Estimate], positive: Any, usual: Method) -> list[str]:
+    """What asks each group for the same. An interval is named only if it is not the one set for all."""
+    requests = []
+    for each in one_for_each_group(asked):
+        interval = each.answer.method.interval
+        requests.append(request_text(each, positive, None if interval == usual.interval else interval))
+    return list(dict.fromkeys(requests))
 
 
 def level_text(level: float) -> str:

@@ -15,9 +15,9 @@ from fourfold.analysis.answer import Answer
 from fourfold.analysis.matrix import label_series
 from fourfold.inference.significance import TESTS
 from fourfold.labels.grouping import single_name
-from fourfold.results.estimate import Estimate, distinct, one_for_each_group
+from fourfold.results.estimate import Estimate, distinct
 from fourfold.results.evaluation import Evaluation
-from fourfold.views.numbers import options_text, request_text, visible
+from fourfold.views.numbers import group_requests, options_text, request_text, visible
 
 if TYPE_CHECKING:
     import polars as pl
@@ -53,11 +53,8 @@ def all_rows(result: Evaluation, extra: Sequence[Estimate] = ()) -> Iterator[tup
     groups, has_few = result.groups, len(result.groups) <= MOST_FULL_GROUPS
     for name, group in groups.items() if has_few else ():
         yield from estimate_rows(group.answers(), single_name(name))
-    asked = [
-        request_text(each, result.positive)
-        for each in one_for_each_group(extra)
-        if not (has_few and result.includes(each.answer))
-    ]
+    lacking = [each for each in extra if not (has_few and result.includes(each.answer))]
+    asked = group_requests(lacking, result.positive, result.method)
     for text in dict.fromkeys(asked if has_few else [*groups.usual_metrics, *asked]) if groups else ():
         column = groups.column(text)
         question = column.question

@@ -111,7 +111,8 @@ def _add_figures(model: ModelParts, result: Evaluation, view: View) -> None:
         result, ["scores", "calibration", "decision"] if model.slider else ["calibration"]
     )
     if not view.terms.is_for_publication:
-        model.group_pictures = pictures(result, ["groups"], metric=next(iter(group_metrics(view)), None))
+        metric = next(iter(group_metrics(result.groups, view)), None)
+        model.group_pictures = pictures(result, ["groups"], metric=metric)
 
 
 def page_title(kind: str, files: tuple[str, ...]) -> str:
